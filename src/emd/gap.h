@@ -19,6 +19,18 @@ static inline int rbir_block_gap(const uint8_t *a, const uint8_t *b, int bytes) 
 
 RBIR_DECLARE_KERNEL(int, rbir_gap, const uint8_t *a, const uint8_t *b, int bytes);
 
+/*
+ * The gaps between a point and vectors that lie back to back. Their length is a multiple of
+ * RBIR_GAPS_BYTES, up to 256, and their count one of RBIR_GAPS_COUNT.
+ */
+#define RBIR_GAPS_BYTES 32
+#define RBIR_GAPS_COUNT 4
+RBIR_DECLARE_KERNEL(void, rbir_gaps, const uint8_t *point, const uint8_t *vectors, int bytes,
+                    int count, uint16_t *gaps);
+
+/* The first place of the least gap, among at most 2^15. */
+RBIR_DECLARE_KERNEL(int, rbir_place_of_least, const uint16_t *gaps, int count);
+
 /* The least gap between the point and any vector from low to high. */
 RBIR_DECLARE_KERNEL(int, rbir_gap_to_box, const uint8_t *point, const uint8_t *low,
                     const uint8_t *high, int bytes);

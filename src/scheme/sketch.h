@@ -11,7 +11,7 @@
 
 #include "scheme/scheme.h"
 
-#define RBIR_MAX_SKETCH_BYTES 128
+#define RBIR_MAX_SKETCH_BYTES 96
 #define RBIR_MAX_SKETCH_RUN 512
 
 /* A row of a run that may lie within the limit. */

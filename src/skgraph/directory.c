@@ -4,6 +4,8 @@
 #include "port/pg_bitutils.h"
 #include "storage/lmgr.h"
 
+#include "skgraph/recent.h"
+
 /* Extents double in size after every four, up to 1,024 pages. */
 #define EXTENTS_PER_SIZE 4
 #define GREATEST_EXTENT_SHIFT 10
@@ -60,6 +62,20 @@ Buffer skgraph_lock_entry(skgraph_index *index, uint32 cluster, int mode) {
     return buffer;
 }
 
+const skgraph_entry *skgraph_prefetch_entry(const skgraph_index *index, uint32 cluster) {
+    uint32 position = cluster / SKGRAPH_DIRECTORY_FANOUT;
+    place at = place_of(position);
+    int offset = (int)(sizeof(skgraph_directory_page) +
+                       cluster % SKGRAPH_DIRECTORY_FANOUT * sizeof(skgraph_entry));
+    const uint8 *page;
+
+    if (position >= index->meta.directory_pages || at.extent >= index->meta.extent_count)
+        return NULL;
+    page = skgraph_prefetch(index, index->meta.extents[at.extent] + at.offset, offset,
+                            offsetof(skgraph_entry, bounds));
+    return page ? (const skgraph_entry *)(page + offset) : NULL;
+}
+
 void skgraph_read_entry(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
                         skgraph_entry *entry) {
     Buffer buffer = skgraph_lock_entry(index, cluster, BUFFER_LOCK_SHARE);
@@ -82,7 +98,7 @@ static BlockNumber add_extent(skgraph_index *index, uint32 pages) {
         skgraph_change change = skgraph_begin_change(index);
 
         skgraph_format_page(skgraph_change_page(&change, skgraph_new_page(index)),
-                            SKGRAPH_DIRECTORY_PAGE, 0, sizeof(skgraph_header));
+                            SKGRAPH_DIRECTORY_PAGE, 0, sizeof(skgraph_directory_page));
         skgraph_finish_change(&change);
     }
     UnlockRelationForExtension(index->relation, ExclusiveLock);

@@ -14,6 +14,9 @@ static inline skgraph_entry *skgraph_entry_in(void *page, uint32 cluster) {
     return &((skgraph_directory_page *)page)->entries[cluster % SKGRAPH_DIRECTORY_FANOUT];
 }
 
+/* Like skgraph_prefetch(), for the start of an entry. */
+const skgraph_entry *skgraph_prefetch_entry(const skgraph_index *index, uint32 cluster);
+
 /* Copies the entry, which must be of this scheme. */
 void skgraph_read_entry(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
                         skgraph_entry *entry);

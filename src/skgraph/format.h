@@ -74,23 +74,24 @@ typedef struct skgraph_bounds {
     uint8 high[SKGRAPH_BOX_BYTES];
 } skgraph_bounds;
 
-/* A cluster. Its id is its position in the directory. */
+/* A cluster. Its id is its position in the directory. What ranking needs comes first. */
 typedef struct skgraph_entry {
-    BlockNumber block; /* its first sketch page; never changes */
-    uint32 right;      /* as on that page */
+    uint8 anchor[RBIR_MAX_SKETCH_BYTES]; /* the middle of its rows' sketches */
+    BlockNumber block;                   /* its first sketch page; never changes */
+    uint32 right;                        /* as on that page */
     uint32 scheme;
     skgraph_bounds bounds;
-    uint8 anchor[RBIR_MAX_SKETCH_BYTES]; /* the middle of its rows' sketches */
-    uint32 edges[SKGRAPH_EDGES];         /* hints; unused ones are SKGRAPH_NO_CLUSTER */
+    uint32 edges[SKGRAPH_EDGES]; /* hints; unused ones are SKGRAPH_NO_CLUSTER */
 } skgraph_entry;
 
 typedef struct skgraph_directory_page {
     skgraph_header header;
+    char unused[SKGRAPH_CACHE_LINE - sizeof(skgraph_header)];
     skgraph_entry entries[FLEXIBLE_ARRAY_MEMBER];
 } skgraph_directory_page;
 
 #define SKGRAPH_DIRECTORY_FANOUT                                                                   \
-    ((uint32)((BLCKSZ - sizeof(skgraph_header)) / sizeof(skgraph_entry)))
+    ((uint32)((BLCKSZ - sizeof(skgraph_directory_page)) / sizeof(skgraph_entry)))
 
 /* A table row, and the slot of its whole signature. */
 typedef struct skgraph_row {
@@ -122,7 +123,7 @@ typedef struct skgraph_signature_page {
 
 StaticAssertDecl(sizeof(skgraph_header) == 32, "page header changed");
 StaticAssertDecl(offsetof(skgraph_meta_page, extents) == 192, "meta page changed");
-StaticAssertDecl(sizeof(skgraph_entry) == 288, "directory entry changed");
+StaticAssertDecl(sizeof(skgraph_entry) == 256, "directory entry changed");
 StaticAssertDecl(sizeof(skgraph_row) == 12, "sketch row changed");
 StaticAssertDecl(sizeof(skgraph_sketch_page) == 64, "sketch page changed");
 StaticAssertDecl(sizeof(skgraph_signature_page) == 40, "signature page changed");

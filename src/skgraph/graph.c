@@ -3,6 +3,7 @@
 
 #include "common/hashfn.h"
 #include "miscadmin.h"
+#include "port/pg_bitutils.h"
 
 #include "emd/gap.h"
 #include "skgraph/directory.h"
@@ -31,22 +32,29 @@ typedef struct beam {
     skgraph_index *index;
     const skgraph_layout *layout;
     const uint8 *sketch;
+    uint32 id_limit;
     seen_hash *seen;
     skgraph_neighbor *nearest;
     int count, room;
     int unexpanded; /* all before this position are expanded */
 } beam;
 
+/* After all that are as near. */
+static int place_for(const beam *search, int32 gap) {
+    int place = 0;
+
+    for (int step = (int)pg_prevpower2_32(search->count | 1); step > 0; step /= 2)
+        if (place + step <= search->count && search->nearest[place + step - 1].gap <= gap)
+            place += step;
+    return place;
+}
+
 static void consider(beam *search, uint32 cluster) {
     const skgraph_entry *entry;
     skgraph_neighbor found;
     Buffer buffer;
-    bool was_seen;
     int at;
 
-    seen_insert(search->seen, cluster, &was_seen);
-    if (was_seen)
-        return;
     buffer = skgraph_lock_entry(search->index, cluster, BUFFER_LOCK_SHARE);
     entry = skgraph_entry_in(skgraph_page(buffer), cluster);
     found = (skgraph_neighbor){
@@ -60,22 +68,41 @@ static void consider(beam *search, uint32 cluster) {
             return;
         search->count--;
     }
-    for (at = search->count++; at > 0 && search->nearest[at - 1].gap > found.gap; at--)
-        search->nearest[at] = search->nearest[at - 1];
+    at = place_for(search, found.gap);
+    memmove(&search->nearest[at + 1], &search->nearest[at], (search->count++ - at) * sizeof(found));
     search->nearest[at] = found;
     search->unexpanded = Min(search->unexpanded, at);
+}
+
+/* Considers those of the clusters that are new to the search, and fetches them together. */
+static void consider_all(beam *search, const uint32 *clusters, int count) {
+    uint32 unseen[SKGRAPH_EDGES];
+    int unseen_count = 0;
+
+    for (int i = 0; i < count; i++) {
+        bool was_seen = true;
+
+        if (clusters[i] < search->id_limit)
+            seen_insert(search->seen, clusters[i], &was_seen);
+        if (!was_seen) {
+            unseen[unseen_count++] = clusters[i];
+            skgraph_prefetch_entry(search->index, clusters[i]);
+        }
+    }
+    for (int i = 0; i < unseen_count; i++)
+        consider(search, unseen[i]);
 }
 
 int skgraph_follow_edges(skgraph_index *index, const skgraph_layout *layout, const uint8 *sketch,
                          uint32 id_limit, int wanted, bool is_one_enough,
                          skgraph_neighbor *nearest) {
     uint32 first = index->meta.first_cluster[layout->number];
-    beam search = {index, layout, sketch, NULL, nearest, .room = wanted};
+    beam search = {index, layout, sketch, id_limit, NULL, nearest, .room = wanted};
 
     if (first >= id_limit)
         return 0;
     search.seen = seen_create(CurrentMemoryContext, 256 + 8 * wanted, NULL);
-    consider(&search, first);
+    consider_all(&search, &first, 1);
     while (search.unexpanded < search.count && !(is_one_enough && nearest[0].gap == 0)) {
         skgraph_neighbor *next = &nearest[search.unexpanded++];
         skgraph_entry entry;
@@ -85,12 +112,9 @@ int skgraph_follow_edges(skgraph_index *index, const skgraph_layout *layout, con
         next->is_expanded = true;
         CHECK_FOR_INTERRUPTS();
         skgraph_read_entry(index, layout, next->cluster, &entry);
-        for (int i = 0; i < SKGRAPH_EDGES; i++)
-            if (entry.edges[i] < id_limit)
-                consider(&search, entry.edges[i]);
+        consider_all(&search, entry.edges, SKGRAPH_EDGES);
         /* Leads to a cluster whose split was cancelled before it got edges. */
-        if (entry.right < id_limit)
-            consider(&search, entry.right);
+        consider_all(&search, &entry.right, 1);
     }
     seen_destroy(search.seen);
     return search.count;

@@ -86,7 +86,7 @@ static bool holds_its_items(const skgraph_header *header) {
         return false;
     switch (header->kind) {
     case SKGRAPH_DIRECTORY_PAGE:
-        return standard->pd_lower == sizeof(skgraph_header) + count * sizeof(skgraph_entry);
+        return standard->pd_lower == sizeof(skgraph_directory_page) + count * sizeof(skgraph_entry);
     case SKGRAPH_SKETCH_PAGE:
         return standard->pd_lower == BLCKSZ && count <= (size_t)layout->capacity;
     case SKGRAPH_SIGNATURE_PAGE:

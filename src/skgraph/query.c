@@ -88,7 +88,7 @@ int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upc
     return count;
 }
 
-static bool matches(const skgraph_query *query, const uint8 *signature, double *distance) {
+static bool is_match(const skgraph_query *query, const uint8 *signature, double *distance) {
     for (int i = query->probe_count - 1; i >= 0; i--) {
         const skgraph_probe *probe = &query->probes[i];
 
@@ -100,7 +100,7 @@ static bool matches(const skgraph_query *query, const uint8 *signature, double *
 }
 
 int skgraph_refine(skgraph_index *index, const skgraph_query *query,
-                   const skgraph_prospect *prospects, int count, skgraph_hit *hits) {
+                   const skgraph_prospect *prospects, int count, skgraph_match *matches) {
     const skgraph_layout *layout = query->probes[0].layout;
     int found = 0, prefetched = 0;
 
@@ -124,8 +124,8 @@ int skgraph_refine(skgraph_index *index, const skgraph_query *query,
             /* Closed forms take any bytes; the solver needs valid weights. */
             if (layout->needs_solver)
                 skgraph_check_signature(index, layout, block, signature);
-            hits[found].tid = row->tid;
-            found += matches(query, signature, &hits[found].distance);
+            matches[found] = (skgraph_match){.hit.tid = row->tid, .bound = prospects[i].bound};
+            found += is_match(query, signature, &matches[found].hit.distance);
         }
         UnlockReleaseBuffer(buffer);
     }

@@ -34,6 +34,12 @@ typedef struct skgraph_hit {
     ItemPointerData tid;
 } skgraph_hit;
 
+/* A prospect that has proved to match. */
+typedef struct skgraph_match {
+    skgraph_hit hit;
+    float bound;
+} skgraph_match;
+
 skgraph_query *skgraph_parse_query(IndexScanDesc scan);
 
 /* Lists the rows of a locked sketch page that may match within the limit of the first probe. */
@@ -45,6 +51,6 @@ int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upc
  * releases buffer locks; the caller holds none.
  */
 int skgraph_refine(skgraph_index *index, const skgraph_query *query,
-                   const skgraph_prospect *prospects, int count, skgraph_hit *hits);
+                   const skgraph_prospect *prospects, int count, skgraph_match *matches);
 
 #endif

@@ -117,6 +117,7 @@ static void run_round(skgraph_ranking *ranking) {
     else
         ranking->probes = 0;
 
+    round->is_approximate = ranking->probes > 0;
     if (ranking->probes == 0 && size > Min(affordable, GREATEST_ROUND)) {
         round->take = sort_hit;
         round->state = ranking->rest = skgraph_begin_sorter(Max(64, work_mem / 4 * 3));

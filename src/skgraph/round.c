@@ -3,6 +3,10 @@
  *
  * The farthest of the best rows so far is the limit: a cluster or row whose lower bound exceeds it
  * cannot be among the nearest. Near clusters come first, so the limit is tight early.
+ *
+ * Bounds fall well short of distances, so a row whose bound lies just below the limit is seldom a
+ * hit. An exact search leaves such rows for last, when the limit has passed most. A graph search
+ * leaves them out.
  */
 #include "skgraph/round.h"
 
@@ -14,14 +18,17 @@
 #include "skgraph/paper.h"
 
 /* Prospects wait, so that their signatures are fetched together and the best are tried first. */
-#define MOST_WAITING (2 * RBIR_MAX_SKETCH_RUN)
+#define MOST_WAITING (4 * RBIR_MAX_SKETCH_RUN)
 #define REFINED_TOGETHER 32
+/* A later row's bound may be tighter than any before, by this part of what is left. */
+#define TIGHTNESS_MARGIN 0.25
 
 typedef struct search {
     skgraph_round *round;
     skgraph_index *index;
     binaryheap *best; /* of pointers into the round's hits, the farthest on top */
     skgraph_hit limit;
+    double tightness; /* the greatest bound over distance so far */
     int waiting;
     skgraph_prospect prospects[MOST_WAITING];
 } search;
@@ -80,29 +87,54 @@ static void keep_hit(search *state, const skgraph_hit *hit) {
     state->limit = *(skgraph_hit *)DatumGetPointer(binaryheap_first(state->best));
 }
 
-static void refine_waiting(search *state) {
+static void refine(search *state, const skgraph_prospect *prospects, int count) {
+    skgraph_match matches[REFINED_TOGETHER];
+
+    count = skgraph_refine(state->index, state->round->query, prospects, count, matches);
+    for (int i = 0; i < count; i++) {
+        if (matches[i].bound > state->tightness * matches[i].hit.distance)
+            state->tightness = matches[i].bound / matches[i].hit.distance;
+        keep_hit(state, &matches[i].hit);
+    }
+}
+
+/* A row with a greater bound is unlikely to be a hit. */
+static double likely_limit(const search *state) {
+    return state->limit.distance * (state->tightness + (1 - state->tightness) * TIGHTNESS_MARGIN);
+}
+
+/* Drops the prospects that the limit has passed, and refines the likely ones or all. */
+static void refine_waiting(search *state, bool only_likely) {
     const skgraph_query *query = state->round->query;
     bool is_costly = query->probes[0].layout->needs_solver && !state->round->take;
     int together = is_costly ? 1 : REFINED_TOGETHER;
+    int kept = 0;
 
     if (is_costly)
         sort_prospects(state->prospects, state->waiting);
     for (int next = 0; next < state->waiting;) {
+        double limit = only_likely ? likely_limit(state) : INFINITY;
         skgraph_prospect batch[REFINED_TOGETHER];
-        skgraph_hit hits[REFINED_TOGETHER];
         int count = 0;
 
         for (; next < state->waiting && count < together; next++) {
             const skgraph_prospect *prospect = &state->prospects[next];
 
-            batch[count] = *prospect;
-            count += comes_before(prospect->bound, &prospect->row.tid, &state->limit);
+            if (!comes_before(prospect->bound, &prospect->row.tid, &state->limit))
+                continue;
+            if (prospect->bound <= limit)
+                batch[count++] = *prospect;
+            else if (!state->round->is_approximate)
+                state->prospects[kept++] = *prospect;
         }
-        count = skgraph_refine(state->index, query, batch, count, hits);
-        for (int i = 0; i < count; i++)
-            keep_hit(state, &hits[i]);
+        refine(state, batch, count);
     }
-    state->waiting = 0;
+    state->waiting = kept;
+}
+
+static void refine_all(search *state) {
+    refine_waiting(state, true);
+    refine_waiting(state, false);
 }
 
 static bool is_near_hub(const skgraph_round *round, const skgraph_walk *walk, Buffer buffer) {
@@ -123,26 +155,29 @@ void skgraph_run_round(skgraph_round *round, skgraph_walk *walk) {
     state.best = binaryheap_allocate(Max(round->wanted, 1), compare_heap_nodes, NULL);
     state.limit.distance = round->query->probes[0].radius;
     state.limit.tid = skgraph_tid_of_key(((int64)1 << 48) - 1);
+    state.tightness = 0;
     state.waiting = 0;
 
     round->count = 0;
     for (uint32 pages = 1; skgraph_step(walk, state.limit.distance); pages++) {
+        double limit = round->is_approximate ? likely_limit(&state) : state.limit.distance;
         Buffer buffer = skgraph_lock_step(walk, BUFFER_LOCK_SHARE);
 
         round->met += ((const skgraph_header *)skgraph_page(buffer))->count;
         if (is_near_hub(round, walk, buffer))
-            state.waiting +=
-                skgraph_filter_page(round->query, skgraph_page(buffer), walk->upcoming,
-                                    state.limit.distance, state.prospects + state.waiting);
+            state.waiting += skgraph_filter_page(round->query, skgraph_page(buffer), walk->upcoming,
+                                                 limit, state.prospects + state.waiting);
         else
             skgraph_skip_overflow(walk);
         UnlockReleaseBuffer(buffer);
 
         /* The limit falls fastest at first, so refine after 1, 2, 4, ... pages. */
-        if ((pages & (pages - 1)) == 0 || state.waiting > MOST_WAITING - RBIR_MAX_SKETCH_RUN)
-            refine_waiting(&state);
+        if (state.waiting > MOST_WAITING - RBIR_MAX_SKETCH_RUN)
+            refine_all(&state);
+        else if ((pages & (pages - 1)) == 0)
+            refine_waiting(&state, true);
     }
-    refine_waiting(&state);
+    refine_all(&state);
     binaryheap_free(state.best);
     sort_hits(round->hits, round->count);
 }

@@ -7,7 +7,8 @@
 typedef struct skgraph_round {
     const skgraph_query *query;
     skgraph_hit after;
-    const uint8 *hub; /* if set, only clusters whose center is adjacent to this one count */
+    const uint8 *hub;    /* if set, only clusters whose center is adjacent to this one count */
+    bool is_approximate; /* rows that are unlikely to be hits are left out */
 
     /* Either the nearest `wanted` rows go to hits, in order, or every row goes to the callback. */
     int wanted;

@@ -26,12 +26,12 @@ typedef struct scan_state {
     int mode;
     scan_part part;
 
-    /* A part is either ranked, or read page by page into hits. */
+    /* A part is either ranked, or read page by page into matches. */
     skgraph_ranking *ranking;
     bool is_walking;
     skgraph_walk walk;
     int count, position;
-    skgraph_hit hits[RBIR_MAX_SKETCH_RUN];
+    skgraph_match matches[RBIR_MAX_SKETCH_RUN];
 } scan_state;
 
 IndexScanDesc skgraph_begin_scan(Relation relation, int key_count, int order_count) {
@@ -148,13 +148,13 @@ static bool read_next_page(scan_state *state) {
     } else {
         state->count = (int)page->count;
         for (int i = 0; i < state->count; i++)
-            state->hits[i] =
+            state->matches[i].hit =
                 (skgraph_hit){-INFINITY, skgraph_rows_in(page, state->walk.layout)[i].tid};
     }
     UnlockReleaseBuffer(buffer);
     if (probe)
         state->count =
-            skgraph_refine(&state->index, state->query, prospects, state->count, state->hits);
+            skgraph_refine(&state->index, state->query, prospects, state->count, state->matches);
     return true;
 }
 
@@ -164,7 +164,7 @@ static bool next_in_part(scan_state *state, skgraph_hit *hit) {
     while (state->position == state->count)
         if (!state->is_walking || !read_next_page(state))
             return false;
-    *hit = state->hits[state->position++];
+    *hit = state->matches[state->position++].hit;
     return true;
 }
 

@@ -15,7 +15,7 @@
 #define RANK_BUCKETS 512
 #define RANKED_PART 8
 /* Finding a cluster along edges costs as much as ranking this many, and more in a wide search. */
-#define COST_BY_EDGES 20
+#define COST_BY_EDGES 50
 #define MOST_BY_EDGES 1024
 
 static void begin(skgraph_walk *walk, skgraph_index *index, uint32 schemes,
@@ -28,6 +28,7 @@ static void begin(skgraph_walk *walk, skgraph_index *index, uint32 schemes,
                            .clusters = clusters,
                            .schemes = schemes,
                            .probe = probe,
+                           .farthest = PG_UINT16_MAX,
                            .next = InvalidBlockNumber,
                            .right = SKGRAPH_NO_CLUSTER};
     walk->room = (int)(probe ? Min(affordable, clusters) : 0) + (int)SKGRAPH_DIRECTORY_FANOUT;
@@ -74,6 +75,8 @@ static void add_stop(skgraph_walk *walk, uint32 cluster, const skgraph_entry *en
         if (walk->is_ranked)
             stop.gap =
                 RBIR_KERNEL(rbir_gap)(probe->sketch, entry->anchor, probe->layout->sketch_bytes);
+        if (stop.gap > walk->farthest)
+            return;
         /* The bounds say nothing of rows split off since the walk began. */
         if (!is_split_since(walk, entry->right)) {
             if (entry->bounds.reach < 0)
@@ -89,6 +92,7 @@ static void read_directory(skgraph_walk *walk) {
     while (walk->unread < walk->clusters &&
            walk->count + (int)SKGRAPH_DIRECTORY_FANOUT <= walk->room) {
         uint32 end = Min(walk->unread + SKGRAPH_DIRECTORY_FANOUT, walk->clusters);
+        const skgraph_entry *upcoming = skgraph_prefetch_entry(walk->index, end);
         Buffer buffer;
 
         CHECK_FOR_INTERRUPTS();
@@ -96,6 +100,11 @@ static void read_directory(skgraph_walk *walk) {
         for (; walk->unread < end; walk->unread++) {
             const skgraph_entry *entry = skgraph_entry_in(skgraph_page(buffer), walk->unread);
 
+            if (upcoming) {
+                __builtin_prefetch(upcoming->anchor, 0, 2);
+                __builtin_prefetch(&upcoming->scheme, 0, 2);
+                upcoming++;
+            }
             if (entry->scheme >= SKGRAPH_SCHEMES)
                 skgraph_report_damage(walk->index, BufferGetBlockNumber(buffer),
                                       "a cluster is of an unknown scheme");
@@ -150,10 +159,17 @@ bool skgraph_narrow_walk(skgraph_walk *walk, int64 clusters) {
         return false;
     if (choose_by_edges(walk, (int)clusters))
         return true;
+    /* Short batches soon show which gaps are too great to keep. */
+    walk->room = (int)Min(walk->room, 2 * (clusters + SKGRAPH_DIRECTORY_FANOUT));
     while (walk->unread < walk->clusters) {
         read_directory(walk);
         rank_stops(walk, (int)clusters);
-        walk->count = Min(walk->count, (int)clusters);
+        if (walk->count > clusters) {
+            walk->count = (int)clusters;
+            walk->farthest = 0;
+            for (int i = 0; i < walk->count; i++)
+                walk->farthest = Max(walk->farthest, walk->stops[i].gap);
+        }
     }
     return true;
 }

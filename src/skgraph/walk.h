@@ -27,6 +27,7 @@ typedef struct skgraph_walk {
     uint32 schemes;  /* a bit for each scheme to visit */
     const skgraph_probe *probe;
     bool is_ranked;
+    int farthest; /* clusters with a greater gap are left out */
 
     /* The directory is read a batch at a time, to keep to work_mem. */
     uint32 unread;

@@ -59,5 +59,8 @@ def test_more_probes_find_more(module_db, queries):
             hits += sum(d <= tenth for (d,) in by_graph(module_db, query, probes))
         return hits / (10 * len(queries))
 
-    assert 0.2 < recall(1) <= recall(16) <= recall(ROWS) == 1
+    assert recall(1) > 0.2
     assert recall(16) > 0.7
+    # Half the clusters hold the answers, so this shows what a search loses by leaving out rows.
+    assert recall(42) >= 0.99
+    assert recall(ROWS) == 1

@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "emd/gap.h"
 #include "scheme/color.h"
 #include "scheme/paper.h"
 #include "scheme/photo.h"
@@ -159,6 +160,37 @@ static void no_row_within_the_limit_is_lost(void **state) {
     assert_in_range(needless, 0, queries * ROWS / 20);
 }
 
+static void many_gaps_are_the_single_ones(void **state) {
+    enum { COUNT = 5 * RBIR_GAPS_COUNT, LONGEST = 256 };
+    uint8_t point[LONGEST], vectors[COUNT * LONGEST];
+    uint64_t seed = 5;
+
+    (void)state;
+    for (int bytes = RBIR_GAPS_BYTES; bytes <= LONGEST; bytes += RBIR_GAPS_BYTES) {
+        uint16_t expected[COUNT] = {0}, gaps[COUNT];
+        int least = 0;
+
+        /* The first vector lies as far off as can be, and the last equals the second. */
+        for (int at = 0; at < bytes; at++) {
+            point[at] = seeded_below(&seed, 2) * UINT8_MAX;
+            vectors[at] = ~point[at];
+            for (int i = 1; i < COUNT; i++)
+                vectors[i * bytes + at] =
+                    i < COUNT - 1 ? seeded_below(&seed, 256) : vectors[bytes + at];
+            for (int i = 0; i < COUNT; i++)
+                expected[i] += abs(point[at] - vectors[i * bytes + at]);
+        }
+        for (int i = 0; i < COUNT; i++)
+            least = expected[i] < expected[least] ? i : least;
+        for (rbir_path path = RBIR_PATH_PORTABLE; path <= rbir_best_path(); path++) {
+            rbir_vector_path = path;
+            RBIR_KERNEL(rbir_gaps)(point, vectors, bytes, COUNT, gaps);
+            assert_memory_equal(gaps, expected, sizeof gaps);
+            assert_int_equal(RBIR_KERNEL(rbir_place_of_least)(gaps, COUNT), least);
+        }
+    }
+}
+
 int main(void) {
     subject paper = {&rbir_paper_scheme, &rbir_paper_sketcher, vary_paper, 5};
     subject color = {&rbir_color_scheme, &rbir_color_sketcher, vary_color, 5};
@@ -167,6 +199,7 @@ int main(void) {
         cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &paper),
         cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &color),
         cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &photo),
+        cmocka_unit_test(many_gaps_are_the_single_ones),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
