@@ -10,13 +10,17 @@
 #define PREFETCH_AHEAD 8
 #define INTERRUPT_INTERVAL 65536
 
+void skgraph_divide_sums(const uint32 *sums, int count, int bytes, uint8 *middle) {
+    for (int b = 0; b < bytes; b++)
+        middle[b] = (sums[b] + count / 2) / count;
+}
+
 void skgraph_find_middle(const skgraph_member *members, int count, int bytes, uint8 *middle) {
     uint32 sums[RBIR_MAX_SKETCH_BYTES] = {0};
 
     for (int i = 0; i < count; i++)
         RBIR_KERNEL(rbir_add_up)(sums, members[i].sketch, bytes);
-    for (int b = 0; b < bytes; b++)
-        middle[b] = (sums[b] + count / 2) / count;
+    skgraph_divide_sums(sums, count, bytes, middle);
 }
 
 int32 skgraph_side_of(const skgraph_poles *poles, const uint8 *sketch) {

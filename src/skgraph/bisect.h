@@ -11,6 +11,9 @@ typedef struct skgraph_poles {
     uint8 second[RBIR_MAX_SKETCH_BYTES];
 } skgraph_poles;
 
+/* The mean of sketches, from their sums. */
+void skgraph_divide_sums(const uint32 *sums, int count, int bytes, uint8 *middle);
+
 /* The mean of the members' sketches, of which there are at most 2^24. */
 void skgraph_find_middle(const skgraph_member *members, int count, int bytes, uint8 *middle);
 

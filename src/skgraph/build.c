@@ -102,12 +102,9 @@ static void write_cluster(void *state, const skgraph_layout *layout, skgraph_mem
     uint32 cluster;
 
     for (int i = 0; i < on_first_page; i++) {
-        skgraph_row *row = &members[i].row;
-        Buffer buffer = skgraph_lock_free_slot(index, layout, &row->slot);
         skgraph_change change = skgraph_begin_change(index);
 
-        row->block = BufferGetBlockNumber(buffer);
-        skgraph_fill_slot(skgraph_change_page(&change, buffer), layout, row, members[i].signature);
+        skgraph_store_signature(index, &change, layout, members[i].signature, &members[i].row);
         skgraph_finish_change(&change);
     }
     skgraph_draft_cluster(index, layout, members, on_first_page, &draft);

@@ -86,10 +86,22 @@ bool skgraph_widen_bounds(skgraph_entry *entry, const skgraph_layout *layout, co
     return memcmp(&before, bounds, sizeof(before)) != 0;
 }
 
-void skgraph_fit_bounds(skgraph_entry *entry, const skgraph_layout *layout, void *page) {
+void skgraph_fit_entry(skgraph_entry *entry, const skgraph_layout *layout, void *page) {
+    int count = (int)((skgraph_header *)page)->count;
+    uint32 sums[RBIR_MAX_SKETCH_BYTES] = {0};
+    uint8 sketch[RBIR_MAX_SKETCH_BYTES];
+
+    for (int row = 0; row < count; row++) {
+        skgraph_get_sketch(page, layout, row, sketch);
+        RBIR_KERNEL(rbir_add_up)(sums, sketch, layout->sketch_bytes);
+    }
+    if (count > 0)
+        skgraph_divide_sums(sums, count, layout->sketch_bytes, entry->anchor);
     entry->bounds = (skgraph_bounds){.reach = -1};
-    for (int row = 0; row < (int)((skgraph_header *)page)->count; row++)
+    for (int row = 0; row < count; row++)
         skgraph_widen_bounds(entry, layout, skgraph_head_in(page, layout, row));
+    if (count * 100 >= layout->capacity * SKGRAPH_FILL_PERCENT)
+        entry->is_thinned = false;
 }
 
 void skgraph_draft_empty_cluster(const skgraph_layout *layout, const skgraph_member *center,
@@ -124,10 +136,9 @@ void skgraph_draft_cluster(const skgraph_index *index, const skgraph_layout *lay
 
     skgraph_draft_empty_cluster(layout, center,
                                 skgraph_multiple_for(radius, skgraph_theta(index, layout)), draft);
-    memcpy(draft->entry.anchor, middle, layout->sketch_bytes);
     for (int i = 0; i < count; i++)
         skgraph_put_row(draft->page.data, layout, &members[i]);
-    skgraph_fit_bounds(&draft->entry, layout, draft->page.data);
+    skgraph_fit_entry(&draft->entry, layout, draft->page.data);
 }
 
 void skgraph_apply_draft(const skgraph_draft *draft, uint32 cluster, uint32 right, void *page,
@@ -140,6 +151,7 @@ void skgraph_apply_draft(const skgraph_draft *draft, uint32 cluster, uint32 righ
     sketches->cluster = cluster;
     sketches->right = entry->right = right;
     entry->bounds = draft->entry.bounds;
+    entry->is_thinned = false;
     memcpy(entry->anchor, draft->entry.anchor, sizeof(entry->anchor));
 }
 

@@ -59,8 +59,8 @@ double skgraph_multiple_for(double distance, double theta);
 /* Widens the entry's bounds to hold this head, and says whether they changed. */
 bool skgraph_widen_bounds(skgraph_entry *entry, const skgraph_layout *layout, const uint8 *head);
 
-/* Sets the entry's bounds to the narrowest that hold the page's rows. */
-void skgraph_fit_bounds(skgraph_entry *entry, const skgraph_layout *layout, void *page);
+/* For a cluster of one page: moves the anchor to the rows' middle, and narrows the bounds. */
+void skgraph_fit_entry(skgraph_entry *entry, const skgraph_layout *layout, void *page);
 
 /* Drafts a cluster of these members, centered on the one nearest their middle. */
 void skgraph_draft_cluster(const skgraph_index *index, const skgraph_layout *layout,

@@ -62,6 +62,12 @@ Buffer skgraph_lock_entry(skgraph_index *index, uint32 cluster, int mode) {
     return buffer;
 }
 
+skgraph_entry *skgraph_change_entry(skgraph_index *index, skgraph_change *change, uint32 cluster) {
+    Buffer buffer = skgraph_lock_entry(index, cluster, BUFFER_LOCK_EXCLUSIVE);
+
+    return skgraph_entry_in(skgraph_change_page(change, buffer), cluster);
+}
+
 const skgraph_entry *skgraph_prefetch_entry(const skgraph_index *index, uint32 cluster) {
     uint32 position = cluster / SKGRAPH_DIRECTORY_FANOUT;
     place at = place_of(position);

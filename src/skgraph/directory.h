@@ -14,6 +14,9 @@ static inline skgraph_entry *skgraph_entry_in(void *page, uint32 cluster) {
     return &((skgraph_directory_page *)page)->entries[cluster % SKGRAPH_DIRECTORY_FANOUT];
 }
 
+/* Locks the entry's page, adds it to the change, and returns the entry to modify. */
+skgraph_entry *skgraph_change_entry(skgraph_index *index, skgraph_change *change, uint32 cluster);
+
 /* Like skgraph_prefetch(), for the start of an entry. */
 const skgraph_entry *skgraph_prefetch_entry(const skgraph_index *index, uint32 cluster);
 

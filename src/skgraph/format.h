@@ -26,6 +26,10 @@
 /* Room in the meta page, so that a new scheme needs no new format. */
 #define SKGRAPH_SCHEME_ROOM 16
 
+/* Like a B-tree's leaves, a build's pages start with room, so that new rows lie beside their like.
+ */
+#define SKGRAPH_FILL_PERCENT 88
+
 #define SKGRAPH_NO_CLUSTER PG_UINT32_MAX
 #define SKGRAPH_EDGES 20
 #define SKGRAPH_BOX_BYTES 32
@@ -79,7 +83,8 @@ typedef struct skgraph_entry {
     uint8 anchor[RBIR_MAX_SKETCH_BYTES]; /* the middle of its rows' sketches */
     BlockNumber block;                   /* its first sketch page; never changes */
     uint32 right;                        /* as on that page */
-    uint32 scheme;
+    uint16 scheme;
+    uint16 is_thinned; /* a hint: VACUUM made room in it, which rows have not yet taken */
     skgraph_bounds bounds;
     uint32 edges[SKGRAPH_EDGES]; /* hints; unused ones are SKGRAPH_NO_CLUSTER */
 } skgraph_entry;

@@ -60,6 +60,7 @@ static void consider(beam *search, uint32 cluster) {
     found = (skgraph_neighbor){
         .cluster = cluster,
         .block = entry->block,
+        .is_thinned = entry->is_thinned,
         .gap = RBIR_KERNEL(rbir_gap)(search->sketch, entry->anchor, search->layout->sketch_bytes)};
     UnlockReleaseBuffer(buffer);
 
@@ -173,9 +174,8 @@ static void choose_edges(skgraph_index *index, const skgraph_layout *layout, con
 
 /* Of two backends that set one cluster's edges at once, the later wins. */
 static void set_edges(skgraph_index *index, uint32 cluster, const uint32 *edges) {
-    Buffer buffer = skgraph_lock_entry(index, cluster, BUFFER_LOCK_EXCLUSIVE);
     skgraph_change change = skgraph_begin_change(index);
-    skgraph_entry *entry = skgraph_entry_in(skgraph_change_page(&change, buffer), cluster);
+    skgraph_entry *entry = skgraph_change_entry(index, &change, cluster);
 
     memcpy(entry->edges, edges, sizeof(entry->edges));
     skgraph_finish_change(&change);

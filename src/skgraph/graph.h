@@ -8,6 +8,7 @@ typedef struct skgraph_neighbor {
     uint32 cluster;
     BlockNumber block;
     int32 gap; /* from its anchor to the sketch sought */
+    bool is_thinned;
     bool is_expanded;
 } skgraph_neighbor;
 

@@ -1,6 +1,7 @@
 /* Adding a row. Any cluster of its scheme is correct, and a near one is fast. */
 #include "skgraph/insert.h"
 
+#include "common/hashfn.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "utils/memutils.h"
@@ -14,7 +15,11 @@
 
 #define NEAR_CLUSTERS 8
 /* Rather than split the nearest cluster, a row joins one that is this much farther, in percent. */
-#define SPILL_PERCENT 25
+#define SPILL_PERCENT 100
+/* Or one that VACUUM has thinned, among this many. Its anchor then follows the rows that arrive. */
+#define THINNED_CLUSTERS 128
+
+#define ROWS_PER_FITTING 16
 
 /* A cluster whose page lock is held: only its edges can change under this copy. */
 typedef struct target {
@@ -91,6 +96,15 @@ static double multiple_to_hold(const target *to, const skgraph_member *member) {
                                                  : skgraph_multiple_for(distance, theta);
 }
 
+/* A search fetches the signatures of one cluster together, so they do best to share pages. */
+static BlockNumber block_of_any_row(void *page, const skgraph_layout *layout,
+                                    const ItemPointerData *seed) {
+    uint32 count = ((const skgraph_header *)page)->count;
+    uint32 hash = hash_bytes((const unsigned char *)seed, sizeof(*seed));
+
+    return count > 0 ? skgraph_rows_in(page, layout)[hash % count].block : InvalidBlockNumber;
+}
+
 /* One record writes the sketch row, the slot, and the radius and bounds that hold them. */
 static void put_row(target *to, const skgraph_member *member) {
     const skgraph_layout *layout = to->layout;
@@ -111,19 +125,15 @@ static void put_row(target *to, const skgraph_member *member) {
     page = is_first ? first
                     : skgraph_change_page(&change, lock_page(to, block, BUFFER_LOCK_EXCLUSIVE));
     if (layout->scheme) {
-        Buffer slots = skgraph_lock_free_slot(to->index, layout, &placed.row.slot);
-
-        placed.row.block = BufferGetBlockNumber(slots);
-        skgraph_fill_slot(skgraph_change_page(&change, slots), layout, &placed.row,
-                          member->signature);
+        placed.row.block = block_of_any_row(page, layout, &member->row.tid);
+        skgraph_store_signature(to->index, &change, layout, member->signature, &placed.row);
     }
     skgraph_put_row(page, layout, &placed);
-    if (widens) {
-        Buffer directory = skgraph_lock_entry(to->index, to->cluster, BUFFER_LOCK_EXCLUSIVE);
-
-        skgraph_entry_in(skgraph_change_page(&change, directory), to->cluster)->bounds =
-            to->entry.bounds;
-    }
+    if (is_first && first->next == InvalidBlockNumber &&
+        first->header.count % ROWS_PER_FITTING == 0)
+        skgraph_fit_entry(skgraph_change_entry(to->index, &change, to->cluster), layout, first);
+    else if (widens)
+        skgraph_change_entry(to->index, &change, to->cluster)->bounds = to->entry.bounds;
     skgraph_finish_change(&change);
 }
 
@@ -205,7 +215,20 @@ static outcome offer_to(skgraph_index *index, const skgraph_layout *layout, uint
                      member, true);
 }
 
-/* Uses room that the index has before it makes more: nearby, and then in an empty cluster. */
+static outcome offer_to_thinned(skgraph_index *index, const skgraph_layout *layout,
+                                const skgraph_member *member) {
+    skgraph_neighbor nearest[THINNED_CLUSTERS];
+    int count = skgraph_follow_edges(index, layout, member->sketch, SKGRAPH_NO_CLUSTER,
+                                     THINNED_CLUSTERS, true, nearest);
+    outcome result = REFUSED;
+
+    for (int i = 0; i < count && result == REFUSED; i++)
+        if (nearest[i].is_thinned)
+            result = offer_row(index, layout, &nearest[i], member, false);
+    return result;
+}
+
+/* Uses room that the index has before it makes more: nearby, in an empty cluster, farther off. */
 static void insert_balanced(skgraph_index *index, const skgraph_layout *layout,
                             const skgraph_member *member) {
     for (outcome result = RETRY; result != INSERTED;) {
@@ -218,9 +241,12 @@ static void insert_balanced(skgraph_index *index, const skgraph_layout *layout,
         for (int i = 0; i < count && result == REFUSED; i++)
             if (100 * nearest[i].gap <= (100 + SPILL_PERCENT) * nearest[0].gap)
                 result = offer_row(index, layout, &nearest[i], member, false);
+
         if (result == REFUSED && count > 0 &&
             skgraph_recycle_cluster(index, layout, nearest[0].cluster, member, &cluster))
             result = offer_to(index, layout, cluster, member);
+        if (result == REFUSED)
+            result = offer_to_thinned(index, layout, member);
         for (int i = 0; i < count && result == REFUSED; i++)
             result = offer_row(index, layout, &nearest[i], member, true);
         if (result == REFUSED)

@@ -9,9 +9,6 @@
 #include "skgraph/bisect.h"
 #include "skgraph/district.h"
 
-/* Like a B-tree's leaves, clusters start with room, so that the first inserts split few. */
-#define FILL_PERCENT 90
-
 typedef struct partition {
     const skgraph_layout *layout;
     skgraph_group_callback take;
@@ -62,7 +59,7 @@ static void divide(partition *work, skgraph_member *members, int count) {
 
 void skgraph_partition(const skgraph_layout *layout, skgraph_member *members, int count,
                        skgraph_group_callback take, void *state) {
-    partition work = {layout, take, state, .fill = layout->capacity * FILL_PERCENT / 100};
+    partition work = {layout, take, state, .fill = layout->capacity * SKGRAPH_FILL_PERCENT / 100};
 
     divide(&work, members, count);
 }

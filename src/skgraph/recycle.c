@@ -45,7 +45,6 @@ static bool move_empty(skgraph_index *index, const skgraph_layout *layout, uint3
     Buffer buffer = skgraph_lock_sketches(index, layout, cluster, block, BUFFER_LOCK_EXCLUSIVE);
     skgraph_sketch_page *page = skgraph_page(buffer);
     skgraph_change change;
-    void *directory;
 
     if (page->header.count > 0 || page->next != InvalidBlockNumber) {
         UnlockReleaseBuffer(buffer);
@@ -53,9 +52,8 @@ static bool move_empty(skgraph_index *index, const skgraph_layout *layout, uint3
     }
     change = skgraph_begin_change(index);
     page = skgraph_change_page(&change, buffer);
-    directory =
-        skgraph_change_page(&change, skgraph_lock_entry(index, cluster, BUFFER_LOCK_EXCLUSIVE));
-    skgraph_apply_draft(draft, cluster, page->right, page, skgraph_entry_in(directory, cluster));
+    skgraph_apply_draft(draft, cluster, page->right, page,
+                        skgraph_change_entry(index, &change, cluster));
     skgraph_finish_change(&change);
     return true;
 }

@@ -21,14 +21,14 @@ bool skgraph_read_signature(skgraph_index *index, const skgraph_layout *layout,
     return stored != NULL;
 }
 
-void skgraph_format_signature_page(void *page, const skgraph_layout *layout) {
+static void format_signature_page(void *page, const skgraph_layout *layout) {
     skgraph_format_page(page, SKGRAPH_SIGNATURE_PAGE, layout->number,
                         sizeof(skgraph_signature_page));
     ((skgraph_signature_page *)page)->next_free = InvalidBlockNumber;
 }
 
-void skgraph_fill_slot(void *page, const skgraph_layout *layout, const skgraph_row *row,
-                       const uint8 *signature) {
+static void fill_slot(void *page, const skgraph_layout *layout, const skgraph_row *row,
+                      const uint8 *signature) {
     skgraph_header *header = page;
     skgraph_slot *slot = skgraph_slot_in(page, layout, row->slot);
 
@@ -57,7 +57,7 @@ static void list_new_page(skgraph_index *index, const skgraph_layout *layout) {
     skgraph_change change = skgraph_begin_change(index);
     skgraph_signature_page *page = skgraph_change_page(&change, buffer);
 
-    skgraph_format_signature_page(page, layout);
+    format_signature_page(page, layout);
     skgraph_list_free_slots(index, &change, buffer, page);
     skgraph_finish_change(&change);
 }
@@ -83,23 +83,53 @@ static void unlist_page(skgraph_index *index, const skgraph_layout *layout, Buff
     skgraph_finish_change(&change);
 }
 
-Buffer skgraph_lock_free_slot(skgraph_index *index, const skgraph_layout *layout, uint16 *slot) {
+/* Locks the page, and says whether one of its first slots is free. */
+static bool find_free_slot(skgraph_index *index, const skgraph_layout *layout, BlockNumber block,
+                           int slots, Buffer *buffer, uint16 *slot) {
+    skgraph_header *page;
+
+    *buffer =
+        skgraph_lock(index, block, BUFFER_LOCK_EXCLUSIVE, SKGRAPH_SIGNATURE_PAGE, layout->number);
+    page = skgraph_page(*buffer);
+    /* A build frees no slots. */
+    for (*slot = index->is_building ? page->count : 0; *slot < slots; ++*slot)
+        if (*slot == page->count || !ItemPointerIsValid(&skgraph_slot_in(page, layout, *slot)->tid))
+            return true;
+    return false;
+}
+
+static Buffer lock_free_slot(skgraph_index *index, const skgraph_layout *layout, BlockNumber near,
+                             uint16 *slot) {
+    int slots =
+        index->is_building ? (layout->slots * SKGRAPH_FILL_PERCENT + 50) / 100 : layout->slots;
+    Buffer buffer;
+
+    if (near != InvalidBlockNumber) {
+        if (find_free_slot(index, layout, near, slots, &buffer, slot))
+            return buffer;
+        UnlockReleaseBuffer(buffer);
+    }
     for (;; skgraph_read_meta(index)) {
         BlockNumber block = index->meta.free_slots[layout->number];
-        skgraph_header *page;
-        Buffer buffer;
 
         if (block == InvalidBlockNumber) {
             list_new_page(index, layout);
-            continue;
+        } else if (find_free_slot(index, layout, block, slots, &buffer, slot)) {
+            return buffer;
+        } else if (index->is_building) {
+            UnlockReleaseBuffer(buffer);
+            list_new_page(index, layout);
+        } else {
+            unlist_page(index, layout, buffer);
         }
-        buffer = skgraph_lock(index, block, BUFFER_LOCK_EXCLUSIVE, SKGRAPH_SIGNATURE_PAGE,
-                              layout->number);
-        page = skgraph_page(buffer);
-        for (*slot = 0; *slot < layout->slots; ++*slot)
-            if (*slot == page->count ||
-                !ItemPointerIsValid(&skgraph_slot_in(page, layout, *slot)->tid))
-                return buffer;
-        unlist_page(index, layout, buffer);
     }
+}
+
+void skgraph_store_signature(skgraph_index *index, skgraph_change *change,
+                             const skgraph_layout *layout, const uint8 *signature,
+                             skgraph_row *row) {
+    Buffer buffer = lock_free_slot(index, layout, row->block, &row->slot);
+
+    row->block = BufferGetBlockNumber(buffer);
+    fill_slot(skgraph_change_page(change, buffer), layout, row, signature);
 }

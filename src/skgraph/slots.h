@@ -36,14 +36,13 @@ void skgraph_check_signature(const skgraph_index *index, const skgraph_layout *l
 bool skgraph_read_signature(skgraph_index *index, const skgraph_layout *layout,
                             const skgraph_row *row, uint8 *signature);
 
-/* Returns a locked page and the number of a free slot in it. */
-Buffer skgraph_lock_free_slot(skgraph_index *index, const skgraph_layout *layout, uint16 *slot);
-
-/* Fills the row's slot in the image of its page. */
-void skgraph_fill_slot(void *page, const skgraph_layout *layout, const skgraph_row *row,
-                       const uint8 *signature);
-
-void skgraph_format_signature_page(void *page, const skgraph_layout *layout);
+/*
+ * Adds to a change: fills a free slot, and points the row to it. If the row already names a block,
+ * that page is tried first.
+ */
+void skgraph_store_signature(skgraph_index *index, skgraph_change *change,
+                             const skgraph_layout *layout, const uint8 *signature,
+                             skgraph_row *row);
 
 /* Adds to a change that holds the page's image: lists it as having free slots, if it is not. */
 void skgraph_list_free_slots(skgraph_index *index, skgraph_change *change, Buffer buffer,

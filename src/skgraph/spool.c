@@ -48,7 +48,9 @@ void skgraph_spool_row(skgraph_spool *spool, const skgraph_member *member) {
 }
 
 static skgraph_member read_record(skgraph_spool *spool, uint8 *record) {
-    skgraph_member member = {.sketch = record, .signature = record + spool->layout->sketch_bytes};
+    skgraph_member member = {.sketch = record,
+                             .signature = record + spool->layout->sketch_bytes,
+                             .row.block = InvalidBlockNumber};
 
     CHECK_FOR_INTERRUPTS();
     if (BufFileRead(spool->file, record, spool->record_bytes) != spool->record_bytes)

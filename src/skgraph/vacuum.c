@@ -76,10 +76,10 @@ static void vacuum_sketch_page(vacuum_state *vacuum, skgraph_walk *walk) {
     for (int i = 0; i < dead_count; i++)
         remove_row(page, layout, dead[i]);
     if (walk->block == walk->first_block && page->next == InvalidBlockNumber) {
-        Buffer directory = skgraph_lock_entry(walk->index, walk->cluster, BUFFER_LOCK_EXCLUSIVE);
+        skgraph_entry *entry = skgraph_change_entry(walk->index, &change, walk->cluster);
 
-        skgraph_fit_bounds(skgraph_entry_in(skgraph_change_page(&change, directory), walk->cluster),
-                           layout, page);
+        entry->is_thinned = true;
+        skgraph_fit_entry(entry, layout, page);
         skgraph_finish_change(&change);
     } else {
         skgraph_finish_change(&change);

@@ -106,18 +106,22 @@ def test_churn_of_equal_rows_reuses_pages(db, value):
     assert sizes[-1] <= 1.05 * sizes[3]
 
 
-@pytest.mark.parametrize("scheme", ["photo", "copy"])
-def test_replacing_half_the_rows_ten_times(db, scheme):
+@pytest.mark.parametrize("vacuums_between", [True, False])
+@pytest.mark.parametrize("scheme", signatures.SCHEMES)
+def test_replacing_half_the_rows_ten_times(db, scheme, vacuums_between):
+    """Without a VACUUM between deleting and inserting, the index must hold 1.5 times the rows."""
     rows = 4000
     signatures.create_table(db, "source", scheme, 6 * rows, clusters=100)
     db.execute(f"{CREATE}; INSERT INTO t SELECT * FROM source WHERE id <= {rows}; {INDEX}")
     for first in range(rows, 6 * rows, rows // 2):
         chosen = f"SELECT id FROM t ORDER BY hashint4(id + {first}) LIMIT {rows // 2}"
         db.execute(f"DELETE FROM t WHERE id IN ({chosen})")
-        db.execute("VACUUM t")
+        if vacuums_between:
+            db.execute("VACUUM t")
         db.execute(
             f"INSERT INTO t SELECT * FROM source ORDER BY id OFFSET {first} LIMIT {rows // 2}"
         )
+        db.execute("VACUUM t")
     assert size_over_rebuilt(db) <= 1.5
 
 
