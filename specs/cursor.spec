@@ -8,9 +8,13 @@ setup
     CREATE FUNCTION sample(seed integer) RETURNS bitsignature
     RETURN make_signature(('x' || encode(sha512(int4send(seed)), 'hex'))::bit(512), 'copy');
 
+    CREATE FUNCTION as_paper(sig bitsignature) RETURNS bitsignature IMMUTABLE
+    RETURN make_signature(sig::varbit::bit(250), 'paper');
+
     CREATE TABLE photos (id integer, sig bitsignature) WITH (autovacuum_enabled = off);
     INSERT INTO photos SELECT id, sample(id) FROM generate_series(-999, 3000) AS id ORDER BY 2;
     CREATE INDEX photos_sig_idx ON photos USING skgraph (sig);
+    CREATE INDEX photos_paper_idx ON photos USING skgraph (as_paper(sig));
     DELETE FROM photos WHERE id <= 0;
 
     CREATE TABLE fetched (position serial, id integer, distance float8);
@@ -31,7 +35,7 @@ setup
 teardown
 {
     DROP TABLE photos, fetched, at_start;
-    DROP ROUTINE sample, fetch_rows;
+    DROP ROUTINE sample, as_paper, fetch_rows;
 }
 
 session reader
@@ -41,7 +45,13 @@ step open_ordered
 {
     DECLARE scan CURSOR FOR SELECT id, sig <-> sample(1) AS distance FROM photos ORDER BY 2;
 }
+# A range scan of scheme copy reads slabs, and one of another scheme walks the clusters.
 step open_within
+{
+    DECLARE scan CURSOR FOR SELECT id, 0 AS distance FROM photos
+    WHERE emd_within(as_paper(sig), as_paper(sample(1)), 1000);
+}
+step open_sliced
 {
     DECLARE scan CURSOR FOR SELECT id, 0 AS distance FROM photos WHERE emd_within(sig, sample(1), 1);
 }
@@ -52,7 +62,8 @@ step result
 {
     SELECT count(*), count(DISTINCT id) AS different, min(id), max(id),
            bool_and(distance >= previous) AS in_order,
-           pg_stat_get_xact_tuples_returned('photos_sig_idx'::regclass) >= 3000 AS by_index
+           pg_stat_get_xact_tuples_returned('photos_sig_idx'::regclass) +
+           pg_stat_get_xact_tuples_returned('photos_paper_idx'::regclass) >= 3000 AS by_index
     FROM (SELECT *, lag(distance) OVER (ORDER BY position) AS previous FROM fetched) AS pairs;
     COMMIT;
 }
@@ -66,7 +77,7 @@ step split
 step delete { DELETE FROM photos WHERE id % 2 = 0; }
 step vacuum { VACUUM photos; }
 step removed { SELECT sum(members) < 4000 AS has_removed FROM skgraph_clusters('photos_sig_idx'); }
-step verify { SELECT skgraph_verify('photos_sig_idx'); }
+step verify { SELECT skgraph_verify('photos_sig_idx') AND skgraph_verify('photos_paper_idx') AS is_sound; }
 
 permutation open_ordered fetch_some split fetch_rest result verify
 permutation open_within fetch_some split fetch_rest result verify
@@ -74,3 +85,5 @@ permutation open_ordered fetch_some delete vacuum removed fetch_some split fetch
 permutation open_within fetch_some delete vacuum removed fetch_some split fetch_rest result verify
 permutation little_memory open_ordered fetch_some vacuum removed split fetch_rest result verify
 permutation open_within fetch_some own_insert fetch_rest result verify
+permutation open_sliced fetch_some delete vacuum removed fetch_some split fetch_rest result verify
+permutation open_sliced fetch_some own_insert fetch_rest result verify

@@ -31,7 +31,8 @@ my ($tid, $other_tid, $unused_tid) = (tid_of(799), tid_of(800), pack 'S3', 0, 1,
 my $row = 'Table row \(\d+,\d+\)';
 my @cases;
 
-# Damage that any scan and any insert must notice.
+# Damage that any scan and any insert must notice, if it reads such pages.
+my %unread_by = (directory => qr/emd_within/, sketch => qr/emd_within/, sheet => qr/ORDER BY/);
 for my $kind (@KINDS) {
     my %faults = (
         'zeroed' => sub { $_[0] = "\0" x length $_[0] },
@@ -46,6 +47,7 @@ for my $kind (@KINDS) {
           {
             name => "$kind pages $fault",
             stops_all => 1,
+            unread_by => $unread_by{$kind},
             report => qr/Block \d+: the page/,
             change => sub { $faults{$fault}->($_[0][$_]) for blocks_of($_[0], $kind) }
           };
@@ -108,6 +110,24 @@ push @cases,
     change => sub { replace_bytes($_[0], 'signature', $single, $other) }
   },
   {
+    name => 'swapped slabs',
+    report => qr/out of place among the slabs/,
+    change => sub {
+        my @ends = (blocks_of($_[0], 'sheet'))[ 0, -1 ];
+        @{ $_[0] }[@ends] = @{ $_[0] }[ reverse @ends ];
+    }
+  },
+  {
+    name => 'a bit flipped in a slice',
+    report => qr/$row is not in the bit slices/,
+    change => sub { vec($_[0][ (blocks_of($_[0], 'sheet'))[0] + 3 ], 8 * 4096, 1) ^= 1 }
+  },
+  {
+    name => 'a slab lost',
+    report => qr/$row is not in the bit slices/,
+    change => sub { substr $_[0][ (blocks_of($_[0], 'sheet'))[-1] ], $BODY_AT + 4, 4, pack 'L', 0 }
+  },
+  {
     name => 'radii too small',
     report => qr/$row lies outside its cluster's radius/,
     change => sub { replace_bytes($_[0], 'meta', pack('d', $theta), pack 'd', $theta / 2) }
@@ -148,6 +168,7 @@ for my $case (@cases) {
       "SELECT id FROM $table WHERE emd_within(sig, sample('copy', 1), 0.1)",
       "INSERT INTO $table TABLE source"
       if $case->{stops_all};
+    @statements = grep { !/$case->{unread_by}/ } @statements if $case->{unread_by};
     my (undef, undef, $errors) = $node->psql(
         'postgres',
         join(";\n", 'SET enable_seqscan = off', @statements),

@@ -16,18 +16,21 @@ srand 1;
 
 # A page's own fields come first. A link among them is cut, or led to a page that a writer holds.
 for my $kind (@KINDS) {
-    for my $word (0 .. ($kind eq 'meta' ? 40 : 7)) {
+    for my $word (0 .. ($kind eq 'meta' ? 56 : 7)) {
         push @cases,
           map { { kind => $kind, scheme => 'copy', at => $BODY_AT + 4 * $word, value => $_ } }
           'none', 'sketch';
     }
 }
 for my $number (1 .. $ENV{RBIR_STRAY_WORDS} // 80) {
+    my $scheme = $SCHEMES[ $number % @SCHEMES ];
+    my @kinds = grep { $_ ne 'sheet' || $scheme eq 'copy' } @KINDS;
+
     push @cases,
       {
-        kind => $KINDS[ 1 + rand 3 ],
-        scheme => $SCHEMES[ $number % @SCHEMES ],
-        value => ('none', 'zero', 'random', @KINDS)[ rand 7 ]
+        kind => $kinds[ 1 + rand $#kinds ],
+        scheme => $scheme,
+        value => ('none', 'zero', 'random', @kinds)[ rand 3 + @kinds ]
       };
 }
 
@@ -85,17 +88,13 @@ sub overwrite_word {
     my @blocks = blocks_of($pages, $case->{kind});
     my $block = $blocks[ rand @blocks ];
     my $used = unpack "\@$LOWER_AT S", $pages->[$block];
-    my %values = (
-        none => 0xffffffff,
-        zero => 0,
-        random => int rand 2**32,
-        map { $_ => (blocks_of($pages, $_))[-1] } @KINDS
-    );
+    my %numbers = (none => 0xffffffff, zero => 0, random => int rand 2**32);
+    my $value = $numbers{ $case->{value} } // (blocks_of($pages, $case->{value}))[-1];
 
     $case->{at} //= $BODY_AT + 4 * int rand(($used - $BODY_AT) / 4);
     $case->{name} =
       "$case->{scheme}, $case->{kind} page $block, byte $case->{at} set to $case->{value}";
-    substr $pages->[$block], $case->{at}, 4, pack 'L', $values{ $case->{value} };
+    substr $pages->[$block], $case->{at}, 4, pack 'L', $value;
     return;
 }
 

@@ -67,6 +67,9 @@ typedef struct rbir_sketcher {
      * from the query's head. It lets a search skip whole clusters. NULL if there is none.
      */
     double (*bound_of_gap)(const void *probe, int gap);
+
+    /* The distance is the share of bits that differ, and they are enough for emd/slices.h. */
+    bool counts_bits;
 } rbir_sketcher;
 
 extern const rbir_sketcher rbir_paper_sketcher;

@@ -100,7 +100,7 @@ void skgraph_fit_entry(skgraph_entry *entry, const skgraph_layout *layout, void 
     entry->bounds = (skgraph_bounds){.reach = -1};
     for (int row = 0; row < count; row++)
         skgraph_widen_bounds(entry, layout, skgraph_head_in(page, layout, row));
-    if (count * 100 >= layout->capacity * SKGRAPH_FILL_PERCENT)
+    if (count >= layout->built_rows)
         entry->is_thinned = false;
 }
 

@@ -2,7 +2,6 @@
 #include "skgraph/directory.h"
 
 #include "port/pg_bitutils.h"
-#include "storage/lmgr.h"
 
 #include "skgraph/recent.h"
 
@@ -93,21 +92,12 @@ void skgraph_read_entry(skgraph_index *index, const skgraph_layout *layout, uint
     UnlockReleaseBuffer(buffer);
 }
 
-/* Every page is logged, so that the file is as long after a crash and on a standby. */
 static BlockNumber add_extent(skgraph_index *index, uint32 pages) {
-    BlockNumber first;
+    BlockNumber first = skgraph_begin_extent(index);
+    PGAlignedBlock blank;
 
-    /* Held throughout, to keep the pages adjacent. Its holder may take it again. */
-    LockRelationForExtension(index->relation, ExclusiveLock);
-    first = RelationGetNumberOfBlocks(index->relation);
-    for (uint32 i = 0; i < pages; i++) {
-        skgraph_change change = skgraph_begin_change(index);
-
-        skgraph_format_page(skgraph_change_page(&change, skgraph_new_page(index)),
-                            SKGRAPH_DIRECTORY_PAGE, 0, sizeof(skgraph_directory_page));
-        skgraph_finish_change(&change);
-    }
-    UnlockRelationForExtension(index->relation, ExclusiveLock);
+    skgraph_format_page(blank.data, SKGRAPH_DIRECTORY_PAGE, 0, sizeof(skgraph_directory_page));
+    skgraph_finish_extent(index, blank.data, pages);
     return first;
 }
 

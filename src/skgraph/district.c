@@ -148,7 +148,9 @@ void skgraph_settle_district(skgraph_district *district, skgraph_group_callback 
         CHECK_FOR_INTERRUPTS();
         take_turn(district, turn % all->count);
     }
-    for (int i = 0; i < all->count; i++)
+    for (int i = 0; i < all->count; i++) {
+        CHECK_FOR_INTERRUPTS();
         take(state, district->layout, all->clusters[i]->members, all->clusters[i]->count);
+    }
     MemoryContextDelete(district->context);
 }

@@ -12,6 +12,7 @@
 #include "storage/bufpage.h"
 #include "storage/itemptr.h"
 
+#include "emd/slices.h"
 #include "scheme/sketch.h"
 
 #define SKGRAPH_MAGIC 0x52424952
@@ -26,11 +27,9 @@
 /* Room in the meta page, so that a new scheme needs no new format. */
 #define SKGRAPH_SCHEME_ROOM 16
 
-/* Like a B-tree's leaves, a build's pages start with room, so that new rows lie beside their like.
- */
-#define SKGRAPH_FILL_PERCENT 88
-
 #define SKGRAPH_NO_CLUSTER PG_UINT32_MAX
+#define SKGRAPH_NO_SLAB SKGRAPH_META_BLOCK
+#define SKGRAPH_MIRRORED_PAGES 5
 #define SKGRAPH_EDGES 20
 #define SKGRAPH_BOX_BYTES 32
 #define SKGRAPH_MAX_EXTENTS (BLCKSZ / 8)
@@ -40,6 +39,7 @@ typedef enum skgraph_page_kind {
     SKGRAPH_DIRECTORY_PAGE,
     SKGRAPH_SKETCH_PAGE,
     SKGRAPH_SIGNATURE_PAGE,
+    SKGRAPH_SHEET_PAGE,
 } skgraph_page_kind;
 
 typedef enum skgraph_clustering { SKGRAPH_BALANCED, SKGRAPH_ALGORITHM_1 } skgraph_clustering;
@@ -48,8 +48,8 @@ typedef enum skgraph_clustering { SKGRAPH_BALANCED, SKGRAPH_ALGORITHM_1 } skgrap
 typedef struct skgraph_header {
     char standard[SizeOfPageHeaderData];
     uint16 kind;
-    uint16 scheme; /* of sketch and signature pages */
-    uint32 count;  /* entries, rows, or slots ever used */
+    uint16 scheme; /* of sketch, signature and sheet pages */
+    uint32 count;  /* entries, rows, slots ever used, or mirrored pages */
 } skgraph_header;
 
 typedef struct skgraph_meta_page {
@@ -60,9 +60,10 @@ typedef struct skgraph_meta_page {
     uint32 clustering;
     int32 k;
     double theta;
-    /* Per scheme: where walks along the edges start, and the list of pages with free slots. */
+    /* Per scheme: where walks along the edges start, and the lists of free slots and of slabs. */
     uint32 first_cluster[SKGRAPH_SCHEME_ROOM];
     BlockNumber free_slots[SKGRAPH_SCHEME_ROOM];
+    BlockNumber last_slab[SKGRAPH_SCHEME_ROOM];
     /* The directory lies in runs of adjacent pages. All its pages but the last are full. */
     uint32 directory_pages;
     uint32 extent_count;
@@ -123,15 +124,32 @@ typedef struct skgraph_sketch_page {
 typedef struct skgraph_signature_page {
     skgraph_header header;
     BlockNumber next_free;
-    uint32 is_listed; /* in the meta page's list of pages with free slots */
+    uint16 is_listed; /* in the meta page's list of pages with free slots */
+    /* In a sliced scheme: the slab that mirrors this page, and its place in that slab's list. */
+    uint16 place;
+    BlockNumber slab;
 } skgraph_signature_page;
 
+typedef struct skgraph_sheet_header {
+    skgraph_header header;
+    BlockNumber slab;                             /* the first of the slab's adjacent pages */
+    BlockNumber previous;                         /* the slab added before; never changes */
+    BlockNumber mirrored[SKGRAPH_MIRRORED_PAGES]; /* on the first page: signature pages */
+    uint32 unused;
+} skgraph_sheet_header;
+
+typedef struct skgraph_sheet_page {
+    skgraph_sheet_header start;
+    rbir_sheet sheet;
+} skgraph_sheet_page;
+
 StaticAssertDecl(sizeof(skgraph_header) == 32, "page header changed");
-StaticAssertDecl(offsetof(skgraph_meta_page, extents) == 192, "meta page changed");
+StaticAssertDecl(offsetof(skgraph_meta_page, extents) == 256, "meta page changed");
 StaticAssertDecl(sizeof(skgraph_entry) == 256, "directory entry changed");
 StaticAssertDecl(sizeof(skgraph_row) == 12, "sketch row changed");
 StaticAssertDecl(sizeof(skgraph_sketch_page) == 64, "sketch page changed");
-StaticAssertDecl(sizeof(skgraph_signature_page) == 40, "signature page changed");
+StaticAssertDecl(sizeof(skgraph_signature_page) == 44, "signature page changed");
+StaticAssertDecl(sizeof(skgraph_sheet_page) == 8192, "sheet page changed");
 StaticAssertDecl(SKGRAPH_SCHEMES <= SKGRAPH_SCHEME_ROOM, "no room for a scheme");
 
 #endif

@@ -8,6 +8,13 @@
 #define REINDEX_HINT "Rebuild it with REINDEX INDEX."
 #define WRONG_KIND "the page is of a wrong kind"
 
+/*
+ * Like a B-tree's leaves, a build's pages start with room, so that new rows lie beside their like.
+ * A scan of slabs would pay for free slots, so a sliced scheme has all its room in sketch pages.
+ */
+#define FILL_PERCENT 88
+#define SLICED_FILL_PERCENT 75
+
 static skgraph_layout layouts[SKGRAPH_SCHEMES];
 
 static skgraph_layout plan_layout(int number) {
@@ -17,6 +24,7 @@ static skgraph_layout plan_layout(int number) {
     if (layout.scheme) {
         layout.sketcher = rbir_sketcher_of(layout.scheme);
         layout.needs_solver = number == RBIR_SCHEME_PAPER || number == RBIR_SCHEME_COLOR;
+        layout.is_sliced = layout.sketcher->counts_bits && BLCKSZ >= sizeof(skgraph_sheet_page);
         layout.head_bytes = layout.sketcher->head_bytes;
         layout.tail_bytes = layout.sketcher->tail_bytes;
         layout.signature_bytes = layout.scheme->bytes;
@@ -33,6 +41,11 @@ static skgraph_layout plan_layout(int number) {
     layout.center_at = layout.rows_at + layout.capacity * (int)sizeof(skgraph_row);
     layout.slot_bytes = (int)SHORTALIGN(sizeof(ItemPointerData) + layout.signature_bytes);
     layout.slots = (int)(BLCKSZ - sizeof(skgraph_signature_page)) / layout.slot_bytes;
+    if (layout.is_sliced)
+        layout.slots = Min(layout.slots, RBIR_SLICE_ROWS / SKGRAPH_MIRRORED_PAGES);
+    layout.built_rows =
+        layout.capacity * (layout.is_sliced ? SLICED_FILL_PERCENT : FILL_PERCENT) / 100;
+    layout.built_slots = layout.is_sliced ? layout.slots : layout.slots * FILL_PERCENT / 100;
     return layout;
 }
 
@@ -90,7 +103,10 @@ static bool holds_its_items(const skgraph_header *header) {
     case SKGRAPH_SKETCH_PAGE:
         return standard->pd_lower == BLCKSZ && count <= (size_t)layout->capacity;
     case SKGRAPH_SIGNATURE_PAGE:
-        return standard->pd_lower == sizeof(skgraph_signature_page) + count * layout->slot_bytes;
+        return standard->pd_lower == sizeof(skgraph_signature_page) + count * layout->slot_bytes &&
+               count <= (size_t)layout->slots;
+    case SKGRAPH_SHEET_PAGE:
+        return standard->pd_lower == BLCKSZ && count <= SKGRAPH_MIRRORED_PAGES;
     default:
         return standard->pd_lower >= offsetof(skgraph_meta_page, clustering);
     }
@@ -162,6 +178,23 @@ Buffer skgraph_new_page(skgraph_index *index) {
     UnlockRelationForExtension(index->relation, ExclusiveLock);
     index->blocks = BufferGetBlockNumber(buffer) + 1;
     return buffer;
+}
+
+/* The lock keeps the pages adjacent. Its holder may take it again. */
+BlockNumber skgraph_begin_extent(skgraph_index *index) {
+    LockRelationForExtension(index->relation, ExclusiveLock);
+    return RelationGetNumberOfBlocks(index->relation);
+}
+
+/* Every page is logged, so that the file is as long after a crash and on a standby. */
+void skgraph_finish_extent(skgraph_index *index, const void *blank, uint32 pages) {
+    for (uint32 i = 0; i < pages; i++) {
+        skgraph_change change = skgraph_begin_change(index);
+
+        memcpy(skgraph_change_page(&change, skgraph_new_page(index)), blank, BLCKSZ);
+        skgraph_finish_change(&change);
+    }
+    UnlockRelationForExtension(index->relation, ExclusiveLock);
 }
 
 void skgraph_format_page(void *page, skgraph_page_kind kind, int scheme_number, size_t used) {

@@ -2,9 +2,9 @@
  * Reading, checking and changing pages.
  *
  * Lock order: the page lock (LockPage) on a cluster's first sketch block, at most one; then buffer
- * locks on sketch, signature, directory (in order of position) and meta pages. A page that nothing
- * points to yet may be locked at any time. A change registers its buffers in the same order, since
- * a standby locks them as registered.
+ * locks on sketch, signature, sheet or directory (in order of position) and meta pages. A page that
+ * nothing points to yet may be locked at any time. A change registers its buffers in the same
+ * order, since a standby locks them as registered.
  */
 #ifndef RBIR_SKGRAPH_PAGES_H
 #define RBIR_SKGRAPH_PAGES_H
@@ -23,11 +23,13 @@ typedef struct skgraph_layout {
     const rbir_scheme *scheme; /* NULL for NULLs, whose sizes are 0 */
     const rbir_sketcher *sketcher;
     bool needs_solver; /* an exact distance costs far more than fetching a signature */
+    bool is_sliced;    /* its slots are mirrored in slabs */
     int head_bytes, tail_bytes, sketch_bytes, box_bytes, signature_bytes;
     int capacity; /* rows of a sketch page */
     int tails_at, rows_at, center_at;
     int slot_bytes;
-    int slots; /* of a signature page */
+    int slots;                   /* of a signature page */
+    int built_rows, built_slots; /* those that a build fills */
 } skgraph_layout;
 
 /* An index, open for one operation. */
@@ -69,6 +71,12 @@ Buffer skgraph_lock_meta(skgraph_index *index, int mode);
 
 /* Adds a page to the file and returns it locked. A crash before it is written leaves it zero. */
 Buffer skgraph_new_page(skgraph_index *index);
+
+/* Adds adjacent pages: the first call tells where they will lie, the second copies a blank to each.
+ */
+BlockNumber skgraph_begin_extent(skgraph_index *index);
+void skgraph_finish_extent(skgraph_index *index, const void *blank, uint32 pages);
+
 void skgraph_format_page(void *page, skgraph_page_kind kind, int scheme_number, size_t used);
 
 static inline void skgraph_set_used(void *page, size_t used) {

@@ -13,7 +13,6 @@ typedef struct partition {
     const skgraph_layout *layout;
     skgraph_group_callback take;
     void *state;
-    int fill;
     skgraph_district *district; /* NULL while the rows are too many for one */
 } partition;
 
@@ -30,7 +29,7 @@ static bool are_equal(const skgraph_member *members, int count, int bytes) {
  */
 static void divide(partition *work, skgraph_member *members, int count) {
     int bytes = work->layout->sketch_bytes;
-    int clusters = (count + work->fill - 1) / work->fill;
+    int clusters = (count + work->layout->built_rows - 1) / work->layout->built_rows;
     int least = Max(1, clusters / 8);
     skgraph_poles poles;
     int64 before;
@@ -59,7 +58,7 @@ static void divide(partition *work, skgraph_member *members, int count) {
 
 void skgraph_partition(const skgraph_layout *layout, skgraph_member *members, int count,
                        skgraph_group_callback take, void *state) {
-    partition work = {layout, take, state, .fill = layout->capacity * SKGRAPH_FILL_PERCENT / 100};
+    partition work = {layout, take, state, NULL};
 
     divide(&work, members, count);
 }

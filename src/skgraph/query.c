@@ -88,7 +88,7 @@ int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upc
     return count;
 }
 
-static bool is_match(const skgraph_query *query, const uint8 *signature, double *distance) {
+bool skgraph_is_match(const skgraph_query *query, const uint8 *signature, double *distance) {
     for (int i = query->probe_count - 1; i >= 0; i--) {
         const skgraph_probe *probe = &query->probes[i];
 
@@ -125,7 +125,7 @@ int skgraph_refine(skgraph_index *index, const skgraph_query *query,
             if (layout->needs_solver)
                 skgraph_check_signature(index, layout, block, signature);
             matches[found] = (skgraph_match){.hit.tid = row->tid, .bound = prospects[i].bound};
-            found += is_match(query, signature, &matches[found].hit.distance);
+            found += skgraph_is_match(query, signature, &matches[found].hit.distance);
         }
         UnlockReleaseBuffer(buffer);
     }

@@ -46,6 +46,9 @@ skgraph_query *skgraph_parse_query(IndexScanDesc scan);
 int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upcoming, double limit,
                         skgraph_prospect *prospects);
 
+/* If so, also gives the distance from the first probe. */
+bool skgraph_is_match(const skgraph_query *query, const uint8 *signature, double *distance);
+
 /*
  * Computes exact distances, in the prospects' order, and lists the rows that match. Takes and
  * releases buffer locks; the caller holds none.

@@ -15,6 +15,7 @@
 
 #include "skgraph/cluster.h"
 #include "skgraph/rank.h"
+#include "skgraph/slabs.h"
 #include "skgraph/walk.h"
 
 typedef enum scan_part { NOT_STARTED, FOREIGN_ROWS, OWN_ROWS, NULL_ROWS, FINISHED } scan_part;
@@ -26,10 +27,11 @@ typedef struct scan_state {
     int mode;
     scan_part part;
 
-    /* A part is either ranked, or read page by page into matches. */
+    /* A part is either ranked, or read by pages or slabs into matches. */
     skgraph_ranking *ranking;
     bool is_walking;
     skgraph_walk walk;
+    skgraph_slab_scan slabs;
     int count, position;
     skgraph_match matches[RBIR_MAX_SKETCH_RUN];
 } scan_state;
@@ -58,6 +60,7 @@ static void end_part(scan_state *state) {
         skgraph_end_ranking(state->ranking);
     state->ranking = NULL;
     state->is_walking = false;
+    state->slabs.slab = SKGRAPH_NO_SLAB;
     state->count = state->position = 0;
 }
 
@@ -121,6 +124,8 @@ static void begin_next_part(IndexScanDesc scan, scan_state *state) {
                          ~nulls & ~(probe ? 1U << probe->layout->number : 0) & SKGRAPH_ALL_SCHEMES);
     } else if (state->part == OWN_ROWS && query->is_ordered) {
         state->ranking = skgraph_begin_ranking(&state->index, query, state->mode);
+    } else if (state->part == OWN_ROWS && probe && probe->layout->is_sliced) {
+        skgraph_begin_slab_scan(&state->slabs, &state->index, query);
     } else if (state->part == OWN_ROWS && probe) {
         skgraph_begin_search_walk(&state->walk, &state->index, probe, false);
         state->is_walking = true;
@@ -161,9 +166,14 @@ static bool read_next_page(scan_state *state) {
 static bool next_in_part(scan_state *state, skgraph_hit *hit) {
     if (state->ranking)
         return skgraph_next_nearest(state->ranking, hit);
-    while (state->position == state->count)
-        if (!state->is_walking || !read_next_page(state))
+    while (state->position == state->count) {
+        if (state->slabs.slab != SKGRAPH_NO_SLAB) {
+            state->count = skgraph_scan_slab(&state->slabs, &state->index, state->matches);
+            state->position = 0;
+        } else if (!state->is_walking || !read_next_page(state)) {
             return false;
+        }
+    }
     *hit = state->matches[state->position++].hit;
     return true;
 }

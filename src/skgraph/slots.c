@@ -1,6 +1,8 @@
 /* Signature pages: slots that hold whole signatures and never move. */
 #include "skgraph/slots.h"
 
+#include "skgraph/slabs.h"
+
 void skgraph_check_signature(const skgraph_index *index, const skgraph_layout *layout,
                              BlockNumber block, const uint8 *signature) {
     if (layout->scheme->check(signature))
@@ -53,11 +55,19 @@ void skgraph_list_free_slots(skgraph_index *index, skgraph_change *change, Buffe
 }
 
 static void list_new_page(skgraph_index *index, const skgraph_layout *layout) {
+    Buffer slab = layout->is_sliced ? skgraph_lock_open_slab(index, layout) : InvalidBuffer;
     Buffer buffer = skgraph_new_page(index);
     skgraph_change change = skgraph_begin_change(index);
     skgraph_signature_page *page = skgraph_change_page(&change, buffer);
 
     format_signature_page(page, layout);
+    if (layout->is_sliced) {
+        skgraph_sheet_header *first = skgraph_change_page(&change, slab);
+
+        page->slab = first->slab;
+        page->place = first->header.count++;
+        first->mirrored[page->place] = BufferGetBlockNumber(buffer);
+    }
     skgraph_list_free_slots(index, &change, buffer, page);
     skgraph_finish_change(&change);
 }
@@ -93,18 +103,18 @@ static bool find_free_slot(skgraph_index *index, const skgraph_layout *layout, B
     page = skgraph_page(*buffer);
     /* A build frees no slots. */
     for (*slot = index->is_building ? page->count : 0; *slot < slots; ++*slot)
-        if (*slot == page->count || !ItemPointerIsValid(&skgraph_slot_in(page, layout, *slot)->tid))
+        if (!skgraph_used_slot(page, layout, *slot))
             return true;
     return false;
 }
 
 static Buffer lock_free_slot(skgraph_index *index, const skgraph_layout *layout, BlockNumber near,
                              uint16 *slot) {
-    int slots =
-        index->is_building ? (layout->slots * SKGRAPH_FILL_PERCENT + 50) / 100 : layout->slots;
+    int slots = index->is_building ? layout->built_slots : layout->slots;
     Buffer buffer;
 
-    if (near != InvalidBlockNumber) {
+    /* Scans of slabs gain nothing from like rows lying together. */
+    if (near != InvalidBlockNumber && !layout->is_sliced) {
         if (find_free_slot(index, layout, near, slots, &buffer, slot))
             return buffer;
         UnlockReleaseBuffer(buffer);
@@ -116,7 +126,7 @@ static Buffer lock_free_slot(skgraph_index *index, const skgraph_layout *layout,
             list_new_page(index, layout);
         } else if (find_free_slot(index, layout, block, slots, &buffer, slot)) {
             return buffer;
-        } else if (index->is_building) {
+        } else if (slots < layout->slots) {
             UnlockReleaseBuffer(buffer);
             list_new_page(index, layout);
         } else {
@@ -131,5 +141,7 @@ void skgraph_store_signature(skgraph_index *index, skgraph_change *change,
     Buffer buffer = lock_free_slot(index, layout, row->block, &row->slot);
 
     row->block = BufferGetBlockNumber(buffer);
+    if (layout->is_sliced)
+        skgraph_mirror_slot(index, layout, buffer, row->slot, signature);
     fill_slot(skgraph_change_page(change, buffer), layout, row, signature);
 }

@@ -17,15 +17,23 @@ static inline skgraph_slot *skgraph_slot_in(void *page, const skgraph_layout *la
     return (skgraph_slot *)((char *)page + skgraph_slot_offset(layout, slot));
 }
 
+/* A slot of a locked page, or NULL if it is free. */
+static inline const skgraph_slot *skgraph_used_slot(void *page, const skgraph_layout *layout,
+                                                    int number) {
+    const skgraph_slot *slot;
+
+    if (number >= (int)((const skgraph_header *)page)->count)
+        return NULL;
+    slot = skgraph_slot_in(page, layout, number);
+    return ItemPointerIsValid(&slot->tid) ? slot : NULL;
+}
+
 /* The row's signature in its locked page, or NULL if VACUUM has freed the slot. */
 static inline const uint8 *skgraph_signature_in(void *page, const skgraph_layout *layout,
                                                 const skgraph_row *row) {
-    const skgraph_slot *slot;
+    const skgraph_slot *slot = skgraph_used_slot(page, layout, row->slot);
 
-    if (row->slot >= ((const skgraph_header *)page)->count)
-        return NULL;
-    slot = skgraph_slot_in(page, layout, row->slot);
-    return memcmp(&slot->tid, &row->tid, sizeof(row->tid)) == 0 ? slot->signature : NULL;
+    return slot && memcmp(&slot->tid, &row->tid, sizeof(row->tid)) == 0 ? slot->signature : NULL;
 }
 
 /* Raises an error if a signature read from this block is not one of its scheme. */

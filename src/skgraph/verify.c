@@ -21,6 +21,7 @@
 #include "skgraph/cluster.h"
 #include "skgraph/directory.h"
 #include "skgraph/round.h"
+#include "skgraph/slabs.h"
 #include "skgraph/slots.h"
 #include "skgraph/sorter.h"
 #include "skgraph/walk.h"
@@ -32,7 +33,9 @@ typedef enum finding {
     WRONG_SKETCH,
     OUTSIDE_RADIUS,
     OUTSIDE_BOUNDS,
+    IN_SLICES,
     IN_TABLE,
+    IN_TABLE_AND_SLICED,
 } finding;
 #define FINDING_BITS 3
 
@@ -124,6 +127,45 @@ static void check_clusters(skgraph_index *index, skgraph_sorter *notes) {
     skgraph_end_walk(&walk);
 }
 
+/* Notes the slots that a slab mirrors rightly. A visible row's slices are older than the copies. */
+static void check_slab(skgraph_index *index, const skgraph_layout *layout,
+                       const skgraph_sheet_page *pages, skgraph_sorter *notes) {
+    for (int place = 0; place < (int)pages->start.header.count; place++) {
+        Buffer buffer = skgraph_lock_mirrored(index, layout, &pages->start, place);
+        PGAlignedBlock copy;
+
+        memcpy(copy.data, skgraph_page(buffer), BLCKSZ);
+        UnlockReleaseBuffer(buffer);
+        for (int slot = 0; slot < layout->slots; slot++) {
+            const skgraph_slot *used = skgraph_used_slot(copy.data, layout, slot);
+            bool is_mirrored = used != NULL;
+
+            for (int number = 0; number < RBIR_SHEETS && is_mirrored; number++)
+                is_mirrored = rbir_sheet_holds(&pages[number].sheet, number,
+                                               place * layout->slots + slot, used->signature);
+            if (is_mirrored)
+                note(notes, &used->tid, IN_SLICES, layout->scheme, used->signature);
+        }
+    }
+}
+
+static void check_slabs(skgraph_index *index, const skgraph_layout *layout, skgraph_sorter *notes) {
+    skgraph_sheet_page *pages = palloc(RBIR_SHEETS * sizeof(skgraph_sheet_page));
+
+    for (BlockNumber slab = index->meta.last_slab[layout->number]; slab != SKGRAPH_NO_SLAB;
+         slab = pages->start.previous) {
+        CHECK_FOR_INTERRUPTS();
+        for (int number = 0; number < RBIR_SHEETS; number++) {
+            Buffer buffer = skgraph_lock_sheet(index, layout, slab, number, BUFFER_LOCK_SHARE);
+
+            pages[number] = *(const skgraph_sheet_page *)skgraph_page(buffer);
+            UnlockReleaseBuffer(buffer);
+        }
+        check_slab(index, layout, pages, notes);
+    }
+    pfree(pages);
+}
+
 /* What inserts start from. The copy of the meta page is older than the pages read after it. */
 static void check_entrances(skgraph_index *index) {
     for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++) {
@@ -142,8 +184,9 @@ static void check_entrances(skgraph_index *index) {
 static void note_table_row(Relation relation, ItemPointer tid, Datum *values, bool *is_null,
                            bool is_alive, void *notes) {
     rbir_value value = is_null[0] ? (rbir_value){NULL, NULL} : rbir_value_of(values[0]);
+    bool is_sliced = value.scheme && skgraph_layout_of(value.scheme->number)->is_sliced;
 
-    note(notes, tid, IN_TABLE, value.scheme, value.bytes);
+    note(notes, tid, is_sliced ? IN_TABLE_AND_SLICED : IN_TABLE, value.scheme, value.bytes);
 }
 
 /* The index's expressions run as the table's owner, as they do in a build. */
@@ -177,6 +220,7 @@ static void report_row(const skgraph_index *index, int64 tid_key, const char *fa
 
 static void compare_notes(const skgraph_index *index, skgraph_sorter *notes) {
     int64 key, hash, indexed_tid = -1, indexed_hash = 0, copies = 0;
+    int64 sliced_tid = -1, sliced_copies = 0;
     finding worst = SOUND;
 
     while (skgraph_next_pair(notes, &key, &hash)) {
@@ -184,7 +228,10 @@ static void compare_notes(const skgraph_index *index, skgraph_sorter *notes) {
         finding found = key & ((1 << FINDING_BITS) - 1);
 
         CHECK_FOR_INTERRUPTS();
-        if (found != IN_TABLE) {
+        if (found == IN_SLICES) {
+            sliced_copies = tid == sliced_tid ? sliced_copies + 1 : 1;
+            sliced_tid = tid;
+        } else if (found < IN_TABLE) {
             copies = tid == indexed_tid ? copies + 1 : 1;
             indexed_tid = tid;
             indexed_hash = hash;
@@ -197,6 +244,8 @@ static void compare_notes(const skgraph_index *index, skgraph_sorter *notes) {
             report_row(index, tid, faults[worst]);
         } else if (hash != indexed_hash) {
             report_row(index, tid, "has another signature in the index");
+        } else if ((tid == sliced_tid ? sliced_copies : 0) != (found == IN_TABLE_AND_SLICED)) {
+            report_row(index, tid, "is not in the bit slices exactly once");
         }
     }
 }
@@ -211,6 +260,9 @@ Datum skgraph_verify(PG_FUNCTION_ARGS) {
 
     check_clusters(&index, notes);
     check_entrances(&index);
+    for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++)
+        if (skgraph_layout_of(scheme)->is_sliced)
+            check_slabs(&index, skgraph_layout_of(scheme), notes);
     note_table(table, index.relation, snapshot, notes);
     compare_notes(&index, notes);
 

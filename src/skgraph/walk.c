@@ -17,6 +17,9 @@
 /* Finding a cluster along edges costs as much as ranking this many, and more in a wide search. */
 #define COST_BY_EDGES 50
 #define MOST_BY_EDGES 1024
+/* A narrower search may end far from the query, and every row nearer than its first ones is lost.
+ */
+#define LEAST_BY_EDGES 32
 
 static void begin(skgraph_walk *walk, skgraph_index *index, uint32 schemes,
                   const skgraph_probe *probe) {
@@ -143,8 +146,8 @@ static bool choose_by_edges(skgraph_walk *walk, int wanted) {
     skgraph_neighbor nearest[MOST_BY_EDGES];
 
     if (wanted > (int)Min(MOST_BY_EDGES, walk->clusters / COST_BY_EDGES) ||
-        skgraph_follow_edges(walk->index, layout, walk->probe->sketch, walk->clusters, wanted,
-                             false, nearest) < wanted)
+        skgraph_follow_edges(walk->index, layout, walk->probe->sketch, walk->clusters,
+                             Max(wanted, LEAST_BY_EDGES), false, nearest) < wanted)
         return false;
     for (int i = 0; i < wanted; i++)
         walk->stops[i] =

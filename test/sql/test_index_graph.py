@@ -50,17 +50,26 @@ def test_fills_a_limit_under_a_filter(module_db, queries, probes):
         assert len([d for (d,) in by_graph(module_db, query, probes) if d is not None]) == wanted
 
 
-def test_more_probes_find_more(module_db, queries):
-    def recall(probes):
-        hits = 0
-        for sig in queries:
-            query = f"SELECT sig <-> '{sig}' FROM t ORDER BY 1 LIMIT 10"
-            (tenth,) = by_sequential_scan(module_db, query)[-1]
-            hits += sum(d <= tenth for (d,) in by_graph(module_db, query, probes))
-        return hits / (10 * len(queries))
+def recall_of(db, queries, probes):
+    hits = 0
+    for sig in queries:
+        query = f"SELECT sig <-> '{sig}' FROM t ORDER BY 1 LIMIT 10"
+        (tenth,) = by_sequential_scan(db, query)[-1]
+        hits += sum(d <= tenth for (d,) in by_graph(db, query, probes))
+    return hits / (10 * len(queries))
 
-    assert recall(1) > 0.2
-    assert recall(16) > 0.7
-    # Half the clusters hold the answers, so this shows what a search loses by leaving out rows.
-    assert recall(42) >= 0.99
-    assert recall(ROWS) == 1
+
+def test_more_probes_find_more(module_db, queries):
+    assert recall_of(module_db, queries, 1) > 0.2
+    assert recall_of(module_db, queries, 16) > 0.7
+    assert recall_of(module_db, queries, ROWS) == 1
+
+
+@pytest.mark.parametrize("scheme", signatures.SCHEMES)
+def test_rows_left_out_by_their_bounds_are_seldom_hits(db, scheme):
+    """A third of the clusters holds a query's whole group, so only such rows could be missed."""
+    sigs = signatures.create_table(db, "t", scheme, 2 * ROWS + 50, clusters=60)
+    db.execute("DELETE FROM t WHERE id > %s", [2 * ROWS])
+    db.execute("CREATE INDEX ON t USING skgraph (sig)")
+    (probes,) = db.execute("SELECT count(*) / 3 FROM skgraph_clusters('t_sig_idx')").fetchone()
+    assert recall_of(db, sigs[2 * ROWS :], probes) >= 0.99

@@ -1,0 +1,83 @@
+/*
+ * Bit slices: many strings of bits, stored bit by bit rather than string by string.
+ *
+ * A slice holds one bit of each of 512 rows. The number of bits in which a row differs from a query
+ * follows from the row's count of ones and its bits where the query has ones, or as well those
+ * where it has zeros. So a search reads at most half the slices, however far its radius reaches.
+ *
+ * A sheet holds the slices of 120 bits and of their count of ones. Four sheets cover the first 480
+ * bits of a string, which bound its distance from below.
+ */
+#ifndef RBIR_EMD_SLICES_H
+#define RBIR_EMD_SLICES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/vector.h"
+
+#define RBIR_SLICE_ROWS 512
+#define RBIR_SLICE_BYTES (RBIR_SLICE_ROWS / 8)
+#define RBIR_SHEETS 4
+#define RBIR_SHEET_BITS 120
+#define RBIR_ONES_SLICES 7
+#define RBIR_TALLY_SLICES 10
+/* Slices that may be prefetched of one sheet, and those of them that tallying the one before does.
+ */
+#define RBIR_MOST_FETCHED 68
+#define RBIR_FETCHED_BY_TALLY 28
+
+/* Row r is bit r % 8 of byte r / 8. */
+typedef uint8_t rbir_slice[RBIR_SLICE_BYTES];
+
+typedef struct rbir_sheet {
+    rbir_slice ones[RBIR_ONES_SLICES]; /* a binary number, lowest bit first */
+    rbir_slice bits[RBIR_SHEET_BITS];
+} rbir_sheet;
+
+/* What to read of one sheet. */
+typedef struct rbir_sheet_probe {
+    int count;     /* of slices of bits */
+    bool are_ones; /* the query has ones there, or else zeros */
+    int greatest_tally;
+    uint16_t offsets[RBIR_MOST_FETCHED]; /* of those slices, then of the ones, then 0 */
+} rbir_sheet_probe;
+
+/*
+ * Prefetches the next sheet, whose slices lie too irregularly for the processor to foresee. It goes
+ * a few at a time between other work, since a processor that has a dozen in flight stalls.
+ */
+typedef struct rbir_fetcher {
+    const void *sheet;
+    const uint16_t *offsets;
+} rbir_fetcher;
+
+static inline void rbir_fetch_slices(rbir_fetcher *fetcher, int count) {
+#pragma GCC unroll 16
+    for (int i = 0; i < count; i++)
+        __builtin_prefetch((const uint8_t *)fetcher->sheet + fetcher->offsets[i]);
+    fetcher->offsets += count;
+}
+
+/* The rows' distances over the sheets read so far, each plus the same constant. */
+typedef struct rbir_tally {
+    rbir_slice sums[RBIR_TALLY_SLICES];
+    rbir_slice near; /* the rows that are still within the radius */
+} rbir_tally;
+
+static inline bool rbir_slice_has(const rbir_slice slice, int row) {
+    return slice[row / 8] >> row % 8 & 1;
+}
+
+/* Writes a string's share of the sheet of this number. */
+void rbir_put_in_sheet(rbir_sheet *sheet, int number, int row, const uint8_t *string);
+bool rbir_sheet_holds(const rbir_sheet *sheet, int number, int row, const uint8_t *string);
+
+/* For rows that differ from the query in at most this many bits. */
+void rbir_probe_sheets(const uint8_t *query, int radius, rbir_sheet_probe probes[RBIR_SHEETS]);
+
+/* Adds a sheet, taken in their order, and says whether any row is still near. */
+RBIR_DECLARE_KERNEL(bool, rbir_tally_sheet, const rbir_sheet_probe *probe, bool is_first,
+                    const rbir_sheet *sheet, rbir_fetcher *next, rbir_tally *tally);
+
+#endif

@@ -1,0 +1,109 @@
+/* Counts in bit slices. Each bit of a vector is one row, and a number takes a vector per digit. */
+#include "emd/slices.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#else
+#define VECTOR_BYTES 16
+#endif
+
+#define COUNT_DIGITS 6
+#define SLICES_AT_ONCE 8
+#define FETCHED_AT_ONCE (4 * VECTOR_BYTES / RBIR_SLICE_BYTES)
+
+_Static_assert(RBIR_SHEET_BITS / 2 / SLICES_AT_ONCE * 4 == RBIR_FETCHED_BY_TALLY, "four for eight");
+
+typedef uint64_t rows __attribute__((vector_size(VECTOR_BYTES)));
+
+static inline rows load(const uint8_t *bytes) {
+    rows loaded;
+
+    memcpy(&loaded, bytes, sizeof loaded);
+    return loaded;
+}
+
+/* Adds two bits to a digit, and returns the carry. */
+static inline rows add(rows *digit, rows a, rows b) {
+#ifdef __AVX512F__
+    /* The truth tables of "two or more" and of "odd". */
+    rows carry = (rows)_mm512_ternarylogic_epi64((__m512i)*digit, (__m512i)a, (__m512i)b, 0xe8);
+
+    *digit = (rows)_mm512_ternarylogic_epi64((__m512i)*digit, (__m512i)a, (__m512i)b, 0x96);
+#else
+    rows carry = (a & b) | ((a ^ b) & *digit);
+
+    *digit ^= a ^ b;
+#endif
+    return carry;
+}
+
+static inline void add_eight(rows *count, const rows *in) {
+    rows twos[4], fours[2], carry;
+
+    for (size_t i = 0; i < 4; i++)
+        twos[i] = add(&count[0], in[2 * i], in[2 * i + 1]);
+    for (size_t i = 0; i < 2; i++)
+        fours[i] = add(&count[1], twos[2 * i], twos[2 * i + 1]);
+    carry = add(&count[2], fours[0], fours[1]);
+    for (int digit = 3; digit < COUNT_DIGITS; digit++)
+        carry = add(&count[digit], carry, (rows){0});
+}
+
+static inline void count_ones(const rbir_sheet_probe *probe, const uint8_t *sheet, rows *count,
+                              rbir_fetcher *next) {
+    rows in[SLICES_AT_ONCE];
+    int first = 0;
+
+    for (; first + SLICES_AT_ONCE <= probe->count; first += SLICES_AT_ONCE) {
+        for (int i = 0; i < SLICES_AT_ONCE; i++)
+            in[i] = load(sheet + probe->offsets[first + i]);
+        rbir_fetch_slices(next, FETCHED_AT_ONCE);
+        add_eight(count, in);
+    }
+    for (int i = 0; i < SLICES_AT_ONCE; i++)
+        in[i] = first + i < probe->count ? load(sheet + probe->offsets[first + i]) : (rows){0};
+    add_eight(count, in);
+}
+
+bool RBIR_THIS_PATH(rbir_tally_sheet)(const rbir_sheet_probe *probe, bool is_first,
+                                      const rbir_sheet *sheet, rbir_fetcher *next,
+                                      rbir_tally *tally) {
+    rbir_fetcher fetcher = *next;
+    rows inverts_count = (rows){0} - (uint64_t)probe->are_ones;
+    uint64_t any = 0;
+
+    for (size_t at = 0; at < RBIR_SLICE_BYTES; at += sizeof(rows)) {
+        rows count[COUNT_DIGITS] = {{0}};
+        rows carries[2] = {{0}};
+        rows near = ~(rows){0};
+
+        count_ones(probe, (const uint8_t *)sheet + at, count, &fetcher);
+#pragma GCC unroll 10
+        for (int digit = 0; digit < RBIR_TALLY_SLICES; digit++) {
+            rows sum = is_first ? (rows){0} : load(tally->sums[digit] + at);
+            rows ones = {0}, twice_count = {0};
+            rows greatest = (rows){0} - (uint64_t)(probe->greatest_tally >> digit & 1);
+
+            if (digit < RBIR_ONES_SLICES)
+                ones = load(sheet->ones[digit] + at) ^ ~inverts_count;
+            if (digit >= 1 && digit <= COUNT_DIGITS)
+                twice_count = count[digit - 1] ^ inverts_count;
+            carries[0] = add(&sum, ones, carries[0]);
+            carries[1] = add(&sum, twice_count, carries[1]);
+            memcpy(tally->sums[digit] + at, &sum, sizeof sum);
+            /* A higher digit that differs overrules the lower ones. */
+            near = (~sum & greatest) | (~(sum ^ greatest) & near);
+        }
+        memcpy(tally->near + at, &near, sizeof near);
+        for (size_t word = 0; word < sizeof near / sizeof any; word++)
+            any |= near[word];
+    }
+    *next = fetcher;
+    return any != 0;
+}
