@@ -23,7 +23,7 @@ RBIR_DECLARE_KERNEL(int, rbir_gap, const uint8_t *a, const uint8_t *b, int bytes
  * The gaps between a point and vectors that lie back to back. Their length is a multiple of
  * RBIR_GAPS_BYTES, up to 256, and their count one of RBIR_GAPS_COUNT.
  */
-#define RBIR_GAPS_BYTES 32
+#define RBIR_GAPS_BYTES 64
 #define RBIR_GAPS_COUNT 4
 RBIR_DECLARE_KERNEL(void, rbir_gaps, const uint8_t *point, const uint8_t *vectors, int bytes,
                     int count, uint16_t *gaps);

@@ -2,35 +2,20 @@
 #include "emd/slices.h"
 
 #include <stddef.h>
-#include <string.h>
 
-#if defined(__AVX512F__)
-#include <immintrin.h>
-#define VECTOR_BYTES 64
-#elif defined(__AVX2__)
-#define VECTOR_BYTES 32
-#else
-#define VECTOR_BYTES 16
-#endif
+#include "emd/words.h"
 
 #define COUNT_DIGITS 6
 #define SLICES_AT_ONCE 8
-#define FETCHED_AT_ONCE (4 * VECTOR_BYTES / RBIR_SLICE_BYTES)
+#define FETCHED_AT_ONCE (RBIR_WORDS / 2)
 
 _Static_assert(RBIR_SHEET_BITS / 2 / SLICES_AT_ONCE * 4 == RBIR_FETCHED_BY_TALLY, "four for eight");
 
-typedef uint64_t rows __attribute__((vector_size(VECTOR_BYTES)));
-
-static inline rows load(const uint8_t *bytes) {
-    rows loaded;
-
-    memcpy(&loaded, bytes, sizeof loaded);
-    return loaded;
-}
+typedef rbir_words rows;
 
 /* Adds two bits to a digit, and returns the carry. */
 static inline rows add(rows *digit, rows a, rows b) {
-#ifdef __AVX512F__
+#ifdef __AVX512BW__
     /* The truth tables of "two or more" and of "odd". */
     rows carry = (rows)_mm512_ternarylogic_epi64((__m512i)*digit, (__m512i)a, (__m512i)b, 0xe8);
 
@@ -62,12 +47,13 @@ static inline void count_ones(const rbir_sheet_probe *probe, const uint8_t *shee
 
     for (; first + SLICES_AT_ONCE <= probe->count; first += SLICES_AT_ONCE) {
         for (int i = 0; i < SLICES_AT_ONCE; i++)
-            in[i] = load(sheet + probe->offsets[first + i]);
+            in[i] = rbir_load_words(sheet + probe->offsets[first + i]);
         rbir_fetch_slices(next, FETCHED_AT_ONCE);
         add_eight(count, in);
     }
     for (int i = 0; i < SLICES_AT_ONCE; i++)
-        in[i] = first + i < probe->count ? load(sheet + probe->offsets[first + i]) : (rows){0};
+        in[i] = first + i < probe->count ? rbir_load_words(sheet + probe->offsets[first + i])
+                                         : (rows){0};
     add_eight(count, in);
 }
 
@@ -86,12 +72,12 @@ bool RBIR_THIS_PATH(rbir_tally_sheet)(const rbir_sheet_probe *probe, bool is_fir
         count_ones(probe, (const uint8_t *)sheet + at, count, &fetcher);
 #pragma GCC unroll 10
         for (int digit = 0; digit < RBIR_TALLY_SLICES; digit++) {
-            rows sum = is_first ? (rows){0} : load(tally->sums[digit] + at);
+            rows sum = is_first ? (rows){0} : rbir_load_words(tally->sums[digit] + at);
             rows ones = {0}, twice_count = {0};
             rows greatest = (rows){0} - (uint64_t)(probe->greatest_tally >> digit & 1);
 
             if (digit < RBIR_ONES_SLICES)
-                ones = load(sheet->ones[digit] + at) ^ ~inverts_count;
+                ones = rbir_load_words(sheet->ones[digit] + at) ^ ~inverts_count;
             if (digit >= 1 && digit <= COUNT_DIGITS)
                 twice_count = count[digit - 1] ^ inverts_count;
             carries[0] = add(&sum, ones, carries[0]);

@@ -1,4 +1,5 @@
-/* For kernels: vectors of eight-byte words, each of which holds eight bytes or one number. */
+/* For kernels: the path's widest vector, as words that each hold eight bytes, 64 bits or a number.
+ */
 #ifndef RBIR_EMD_WORDS_H
 #define RBIR_EMD_WORDS_H
 
@@ -9,7 +10,9 @@
 #include <immintrin.h>
 #endif
 
-#ifdef __AVX2__
+#if defined(__AVX512BW__)
+#define RBIR_WORDS 8
+#elif defined(__AVX2__)
 #define RBIR_WORDS 4
 #else
 #define RBIR_WORDS 2
@@ -26,7 +29,9 @@ static inline rbir_words rbir_load_words(const uint8_t *bytes) {
 
 /* For each word, the sum of the absolute differences of its bytes. */
 static inline rbir_words rbir_word_gaps(rbir_words a, rbir_words b) {
-#if defined(__AVX2__)
+#if defined(__AVX512BW__)
+    return (rbir_words)_mm512_sad_epu8((__m512i)a, (__m512i)b);
+#elif defined(__AVX2__)
     return (rbir_words)_mm256_sad_epu8((__m256i)a, (__m256i)b);
 #elif defined(__x86_64__)
     return (rbir_words)_mm_sad_epu8((__m128i)a, (__m128i)b);

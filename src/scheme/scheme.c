@@ -3,20 +3,16 @@
 
 #include <string.h>
 
-static const rbir_scheme *const schemes[RBIR_LAST_SCHEME + 1] = {
+const rbir_scheme *const rbir_schemes[RBIR_LAST_SCHEME + 1] = {
     [RBIR_SCHEME_PAPER] = &rbir_paper_scheme,
     [RBIR_SCHEME_PHOTO] = &rbir_photo_scheme,
     [RBIR_SCHEME_COPY] = &rbir_copy_scheme,
     [RBIR_SCHEME_COLOR] = &rbir_color_scheme,
 };
 
-const rbir_scheme *rbir_scheme_by_number(int number) {
-    return number >= 1 && number <= RBIR_LAST_SCHEME ? schemes[number] : NULL;
-}
-
 const rbir_scheme *rbir_scheme_by_name(const char *name, size_t length) {
     for (int number = 1; number <= RBIR_LAST_SCHEME; number++) {
-        const rbir_scheme *scheme = schemes[number];
+        const rbir_scheme *scheme = rbir_schemes[number];
 
         if (strlen(scheme->name) == length && memcmp(scheme->name, name, length) == 0)
             return scheme;

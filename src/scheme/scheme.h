@@ -66,8 +66,13 @@ extern const rbir_scheme rbir_photo_scheme;
 extern const rbir_scheme rbir_copy_scheme;
 extern const rbir_scheme rbir_color_scheme;
 
+extern const rbir_scheme *const rbir_schemes[RBIR_LAST_SCHEME + 1];
+
 /* Both return NULL for an unknown scheme. */
-const rbir_scheme *rbir_scheme_by_number(int number);
+static inline const rbir_scheme *rbir_scheme_by_number(int number) {
+    return number >= 1 && number <= RBIR_LAST_SCHEME ? rbir_schemes[number] : NULL;
+}
+
 const rbir_scheme *rbir_scheme_by_name(const char *name, size_t length);
 
 #endif

@@ -119,7 +119,7 @@ static void choose_partners(skgraph_district *district, int own) {
 static void take_turn(skgraph_district *district, int own) {
     market *partners = &district->partners;
     cluster *from = district->all.clusters[own];
-    uint8 sketch[RBIR_MAX_SKETCH_BYTES] = {0};
+    uint8 sketch[RBIR_MAX_SKETCH_BYTES + RBIR_GAPS_BYTES] = {0};
 
     find_middle(district, own);
     choose_partners(district, own);
