@@ -15,6 +15,10 @@ static int ones_of(const uint8_t *string, int number) {
     return ones;
 }
 
+static bool get_bit(const rbir_slice slice, int row) {
+    return slice[row / 8] >> row % 8 & 1;
+}
+
 static void put_bit(rbir_slice slice, int row, bool bit) {
     slice[row / 8] = (slice[row / 8] & ~(1 << row % 8)) | bit << row % 8;
 }
@@ -33,9 +37,9 @@ bool rbir_sheet_holds(const rbir_sheet *sheet, int number, int row, const uint8_
     bool holds = true;
 
     for (int i = 0; i < RBIR_ONES_SLICES; i++)
-        holds &= rbir_slice_has(sheet->ones[i], row) == (ones >> i & 1);
+        holds &= get_bit(sheet->ones[i], row) == (ones >> i & 1);
     for (int bit = 0; bit < RBIR_SHEET_BITS; bit++)
-        holds &= rbir_slice_has(sheet->bits[bit], row) == bit_of(string, number, bit);
+        holds &= get_bit(sheet->bits[bit], row) == bit_of(string, number, bit);
     return holds;
 }
 

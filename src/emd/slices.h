@@ -65,8 +65,12 @@ typedef struct rbir_tally {
     rbir_slice near; /* the rows that are still within the radius */
 } rbir_tally;
 
-static inline bool rbir_slice_has(const rbir_slice slice, int row) {
-    return slice[row / 8] >> row % 8 & 1;
+/* The first row from this one on whose bit is set, or RBIR_SLICE_ROWS. */
+static inline int rbir_next_in_slice(const rbir_slice slice, int row) {
+    for (; row < RBIR_SLICE_ROWS; row = (row | 7) + 1)
+        if (slice[row / 8] >> row % 8)
+            return row + __builtin_ctz(slice[row / 8] >> row % 8);
+    return RBIR_SLICE_ROWS;
 }
 
 /* Writes a string's share of the sheet of this number. */

@@ -107,38 +107,42 @@ void skgraph_begin_slab_scan(skgraph_slab_scan *scan, skgraph_index *index,
     scan->sheets_read = RBIR_SHEETS;
 }
 
-static int match_slots(const skgraph_slab_scan *scan, skgraph_index *index,
-                       const skgraph_sheet_header *first, int place, const rbir_slice near,
-                       skgraph_match *matches) {
+/* The rows of one signature page lie next to each other, and share its lock. */
+static int match_rows(const skgraph_slab_scan *scan, skgraph_index *index,
+                      const skgraph_sheet_header *first, const rbir_slice near,
+                      skgraph_match *matches) {
     const skgraph_layout *layout = scan->query->probes[0].layout;
-    Buffer buffer = InvalidBuffer;
+    int end = (int)first->header.count * layout->slots;
     int found = 0;
 
-    for (int slot = 0; slot < layout->slots; slot++) {
-        const skgraph_slot *stored;
+    for (int row = rbir_next_in_slice(near, 0); row < end;) {
+        int place = row / layout->slots;
+        Buffer buffer = skgraph_lock_mirrored(index, layout, first, place);
 
-        if (!rbir_slice_has(near, place * layout->slots + slot))
-            continue;
-        if (!BufferIsValid(buffer))
-            buffer = skgraph_lock_mirrored(index, layout, first, place);
-        stored = skgraph_used_slot(skgraph_page(buffer), layout, slot);
-        if (!stored)
-            continue;
-        matches[found].hit.tid = stored->tid;
-        found += skgraph_is_match(scan->query, stored->signature, &matches[found].hit.distance);
-    }
-    if (BufferIsValid(buffer))
+        for (; row < (place + 1) * layout->slots; row = rbir_next_in_slice(near, row + 1)) {
+            const skgraph_slot *slot =
+                skgraph_used_slot(skgraph_page(buffer), layout, row - place * layout->slots);
+
+            if (slot &&
+                skgraph_is_match(scan->query, slot->signature, &matches[found].hit.distance))
+                matches[found++].hit.tid = slot->tid;
+        }
         UnlockReleaseBuffer(buffer);
+    }
     return found;
 }
 
-/* The page of the sheet that is likely to be read at this count, from the current slab's first. */
+/* The sheet that is likely to be read at this count, from the first of the current slab. */
+static inline int sheet_at(const skgraph_slab_scan *scan, int count) {
+    return count < scan->sheets_read ? count : (count - scan->sheets_read) % RBIR_SHEETS;
+}
+
 static const uint8 *prefetch_sheet(const skgraph_slab_scan *scan, const skgraph_index *index,
                                    const skgraph_sheet_header *first, int count) {
     BlockNumber slab = count < scan->sheets_read ? first->slab : first->previous;
 
     /* The processor looks up the address of each half of a page apart. */
-    return skgraph_prefetch(index, slab + count % scan->sheets_read, BLCKSZ / 2, 1);
+    return skgraph_prefetch(index, slab + sheet_at(scan, count), BLCKSZ / 2, 1);
 }
 
 /* Reads sheets until no row is left. Says whether any is, and copies the first page's header. */
@@ -153,7 +157,7 @@ static bool tally_slab(skgraph_slab_scan *scan, skgraph_index *index, skgraph_sh
         const skgraph_sheet_page *page = skgraph_page(buffer);
         const uint8 *upcoming = prefetch_sheet(scan, index, &page->start, number + 1);
         rbir_fetcher next = {&(upcoming ? (const skgraph_sheet_page *)upcoming : page)->sheet,
-                             scan->probes[(number + 1) % scan->sheets_read].offsets};
+                             scan->probes[sheet_at(scan, number + 1)].offsets};
 
         if (number == 0)
             *first = page->start;
@@ -178,8 +182,7 @@ int skgraph_scan_slab(skgraph_slab_scan *scan, skgraph_index *index, skgraph_mat
 
     CHECK_FOR_INTERRUPTS();
     if (tally_slab(scan, index, &first, &tally))
-        for (int place = 0; place < (int)first.header.count; place++)
-            found += match_slots(scan, index, &first, place, tally.near, matches + found);
+        found = match_rows(scan, index, &first, tally.near, matches);
     scan->slab = first.previous;
     return found;
 }
