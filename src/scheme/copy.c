@@ -110,5 +110,5 @@ const rbir_sketcher rbir_copy_sketcher = {
     .probe_bytes = RBIR_COPY_BYTES,
     .prepare = prepare,
     .filter = filter,
-.counts_bits = true,
+    .counts_bits = true,
 };

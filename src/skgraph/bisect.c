@@ -28,7 +28,7 @@ int32 skgraph_side_of(const skgraph_poles *poles, const uint8 *sketch) {
            RBIR_KERNEL(rbir_gap)(sketch, poles->second, poles->bytes);
 }
 
-int skgraph_take_sides(skgraph_member *members, int count, const skgraph_poles *poles) {
+static int take_sides(skgraph_member *members, int count, const skgraph_poles *poles) {
     int negative = 0;
 
     for (int i = 0; i < count; i++) {
@@ -74,7 +74,7 @@ int skgraph_bisect(skgraph_member *members, int count, int bytes, skgraph_poles 
 
     /* Two-means, with the first round cut at the median so that an outlier keeps no pole. */
     for (int round = 0; round < ROUNDS; round++) {
-        int cut = skgraph_take_sides(sample, size, poles);
+        int cut = take_sides(sample, size, poles);
 
         if (round == 0 || cut <= 0 || cut >= size)
             cut = size / 2;
@@ -82,7 +82,7 @@ int skgraph_bisect(skgraph_member *members, int count, int bytes, skgraph_poles 
         skgraph_find_middle(sample, cut, bytes, poles->first);
         skgraph_find_middle(sample + cut, size - cut, bytes, poles->second);
     }
-    return skgraph_take_sides(members, count, poles);
+    return take_sides(members, count, poles);
 }
 
 /* Selects by the bits of the side, from the top: linear in time for any input, ties included. */

@@ -20,10 +20,7 @@ void skgraph_find_middle(const skgraph_member *members, int count, int bytes, ui
 /* Negative nearer the first pole, positive nearer the second. */
 int32 skgraph_side_of(const skgraph_poles *poles, const uint8 *sketch);
 
-/* Sets each member's side, and counts the negative ones. */
-int skgraph_take_sides(skgraph_member *members, int count, const skgraph_poles *poles);
-
-/* Finds the poles of two or more members, and takes sides. */
+/* Finds the poles of two or more members, sets their sides, and counts the negative ones. */
 int skgraph_bisect(skgraph_member *members, int count, int bytes, skgraph_poles *poles);
 
 /* Reorders the members so that none before the cut has a greater side than one from it on. */

@@ -30,6 +30,7 @@ struct skgraph_district {
     MemoryContext context;
     const skgraph_layout *layout;
     size_t stride;
+    skgraph_member *places; /* a page of them for each cluster */
     market all;
     market partners; /* the cluster whose turn it is, and then near ones with room */
 };
@@ -73,6 +74,8 @@ skgraph_district *skgraph_begin_district(const skgraph_layout *layout, int clust
     district->context = context;
     district->layout = layout;
     district->stride = TYPEALIGN(RBIR_GAPS_BYTES, layout->sketch_bytes);
+    district->places =
+        MemoryContextAlloc(context, (size_t)clusters * layout->capacity * sizeof(skgraph_member));
     district->all = make_market(district, clusters);
     district->partners = make_market(district, PARTNERS);
     return district;
@@ -81,8 +84,7 @@ skgraph_district *skgraph_begin_district(const skgraph_layout *layout, int clust
 void skgraph_add_to_district(skgraph_district *district, const skgraph_member *members, int count) {
     cluster *added = MemoryContextAlloc(district->context, sizeof(cluster));
 
-    added->members =
-        MemoryContextAlloc(district->context, district->layout->capacity * sizeof(skgraph_member));
+    added->members = district->places + (size_t)district->all.count * district->layout->capacity;
     added->count = count;
     memcpy(added->members, members, count * sizeof(skgraph_member));
     district->all.clusters[district->all.count] = added;

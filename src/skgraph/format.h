@@ -17,7 +17,7 @@
 
 #define SKGRAPH_MAGIC 0x52424952
 /* Covers the structs below and every scheme's sketch. */
-#define SKGRAPH_VERSION 1
+#define SKGRAPH_VERSION 2
 #define SKGRAPH_META_BLOCK 0
 #define SKGRAPH_CACHE_LINE 64
 

@@ -64,6 +64,8 @@ skgraph_ranking *skgraph_begin_ranking(skgraph_index *index, const skgraph_query
     ranking->round.after.distance = -INFINITY;
     ranking->next_size = guess_first_round(index);
     if (mode == SKGRAPH_GRAPH_SEARCH) {
+        /* What it finds depends on the rounds' sizes, and must not on earlier queries. */
+        ranking->next_size = LEAST_ROUND;
         ranking->probes = skgraph_probes;
         ranking->stage_end = FIRST_STAGE_ROWS;
     } else if (mode == SKGRAPH_PAPER_SEARCH) {

@@ -92,8 +92,9 @@ static void refine(search *state, const skgraph_prospect *prospects, int count) 
 
     count = skgraph_refine(state->index, state->round->query, prospects, count, matches);
     for (int i = 0; i < count; i++) {
+        /* A bound exceeds the distance if the row's slot has been reused since. */
         if (matches[i].bound > state->tightness * matches[i].hit.distance)
-            state->tightness = matches[i].bound / matches[i].hit.distance;
+            state->tightness = fmin(1, matches[i].bound / matches[i].hit.distance);
         keep_hit(state, &matches[i].hit);
     }
 }

@@ -40,7 +40,7 @@ void skgraph_mirror_slot(skgraph_index *index, const skgraph_layout *layout, Buf
 void skgraph_begin_slab_scan(skgraph_slab_scan *scan, skgraph_index *index,
                              const skgraph_query *query);
 
-/* Lists the next slab's rows that match. There is one unless scan->slab is invalid. */
+/* Lists the next slab's rows that match. There is one unless scan->slab is SKGRAPH_NO_SLAB. */
 int skgraph_scan_slab(skgraph_slab_scan *scan, skgraph_index *index, skgraph_match *matches);
 
 #endif

@@ -3,6 +3,9 @@
 
 #include "skgraph/slabs.h"
 
+/* Pages fill up anywhere in the free list. An insert passes only so many, as it holds up scans. */
+#define MOST_UNLISTED 32
+
 void skgraph_check_signature(const skgraph_index *index, const skgraph_layout *layout,
                              BlockNumber block, const uint8 *signature) {
     if (layout->scheme->check(signature))
@@ -119,14 +122,14 @@ static Buffer lock_free_slot(skgraph_index *index, const skgraph_layout *layout,
             return buffer;
         UnlockReleaseBuffer(buffer);
     }
-    for (;; skgraph_read_meta(index)) {
+    for (int unlisted = 0;; skgraph_read_meta(index)) {
         BlockNumber block = index->meta.free_slots[layout->number];
 
         if (block == InvalidBlockNumber) {
             list_new_page(index, layout);
         } else if (find_free_slot(index, layout, block, slots, &buffer, slot)) {
             return buffer;
-        } else if (slots < layout->slots) {
+        } else if (slots < layout->slots || ++unlisted > MOST_UNLISTED) {
             UnlockReleaseBuffer(buffer);
             list_new_page(index, layout);
         } else {

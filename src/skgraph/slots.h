@@ -46,7 +46,7 @@ bool skgraph_read_signature(skgraph_index *index, const skgraph_layout *layout,
 
 /*
  * Adds to a change: fills a free slot, and points the row to it. If the row already names a block,
- * that page is tried first.
+ * that page is tried first, except in a sliced scheme.
  */
 void skgraph_store_signature(skgraph_index *index, skgraph_change *change,
                              const skgraph_layout *layout, const uint8 *signature,

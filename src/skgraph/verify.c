@@ -144,7 +144,7 @@ static void check_slab(skgraph_index *index, const skgraph_layout *layout,
                 is_mirrored = rbir_sheet_holds(&pages[number].sheet, number,
                                                place * layout->slots + slot, used->signature);
             if (is_mirrored)
-                note(notes, &used->tid, IN_SLICES, layout->scheme, used->signature);
+                note(notes, &used->tid, IN_SLICES, NULL, NULL);
         }
     }
 }

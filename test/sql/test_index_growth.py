@@ -165,3 +165,20 @@ def test_content_that_moves_on_reuses_empty_clusters(db):
     assert db.execute("SELECT skgraph_verify('t_sig_idx')").fetchone() == (True,)
     # Growth stops. Without reuse, twice the turns would take about twice the clusters.
     assert counts[-1] <= 1.15 * counts[5]
+
+
+def test_content_that_drifts_reuses_thinned_clusters(db):
+    """Each turn brings new kinds of rows, and leaves a few of every earlier kind."""
+    db.execute(f"{CREATE}; {INDEX}")
+    for turn in range(12):
+        sigs = signatures.generate(db, "photo", 3000, seed=turn, clusters=6)
+        if turn > 1:
+            chosen = f"SELECT id FROM t ORDER BY hashint4(id + {turn}) LIMIT 3000"
+            db.execute(f"DELETE FROM t WHERE id IN ({chosen})")
+        db.execute(
+            f"""INSERT INTO t SELECT {turn * 3000} + place, sig
+                FROM unnest(%s::bitsignature[]) WITH ORDINALITY AS new (sig, place)""",
+            [sigs],
+        )
+        db.execute("VACUUM t")
+    assert size_over_rebuilt(db) <= 1.5
