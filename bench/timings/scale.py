@@ -39,12 +39,13 @@ def run() -> None:
     for table in (small, photos, large_table()):
         with connect() as db:
             heading(f"{value_of(db, f'SELECT count(*) FROM {table}')} rows")
+            theirs = corpus.vectors(db, table)
+            # The largest HNSW graph needs this much to be built in memory.
+            time_build(theirs, "4GB")
             time_build(table)
             field = Field(db, table)
-            contestants = [field.exact(), field.least_for_recall(field.graph)]
-            if table == small:
-                contestants.append(field.least_for_recall(field.hnsw))
-            field.report(contestants)
+            field.report([field.exact(), *map(field.least_for_recall, (field.graph, field.hnsw))])
             scan_memory(table)
-            time_inserts(db, table, 1)
-            db.execute(f"DELETE FROM {table} WHERE id = -1")
+            for each in (table, theirs):
+                time_inserts(db, each, 1)
+                db.execute(f"DELETE FROM {each} WHERE id = -1")

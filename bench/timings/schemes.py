@@ -9,9 +9,10 @@ from timings.measure import (
     connect,
     heading,
     race,
+    value_of,
     verdict,
 )
-from timings.writes import time_build
+from timings.writes import grown, time_build
 
 COPY_RADII = (0.2, 0.38)
 FEW_COLORS = """
@@ -45,3 +46,9 @@ def run() -> None:
         for radius in COPY_RADII:
             query = f"SELECT id FROM rows_copy WHERE emd_within(sig, $1, {radius})"
             compare(f"copy, within {radius}", query, corpus.signatures(db, "copy"))
+        for scheme in ("paper", "color", "copy"):
+            wal = value_of(db, "SELECT pg_current_wal_insert_lsn()")
+            table = grown(db, f"grown_{scheme}", f"TABLE {corpus.rows(scheme)}")
+            written = f"SELECT (pg_current_wal_insert_lsn() - '{wal}') / count(*) FROM {table}"
+            print(f"{value_of(db, written):.0f} B of WAL per row")
+            db.execute(f"DROP TABLE {table}")

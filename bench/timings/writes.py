@@ -6,7 +6,6 @@ from concurrent.futures import ProcessPoolExecutor
 
 from timings import corpus
 from timings.measure import (
-    INDEXED,
     Contestant,
     Database,
     column_of,
@@ -18,7 +17,7 @@ from timings.measure import (
     value_of,
     verdict,
 )
-from timings.search import top_10
+from timings.search import Field
 
 INSERTS = 2000
 
@@ -99,26 +98,28 @@ def grown(db: Database, name: str, source: str) -> str:
     return name
 
 
-def churn(db: Database, table: str, order: str, vacuums_first: bool) -> None:
-    """A window of a sixth of the photos moves on by half its width, ten times."""
+def churn(db: Database, scheme: str, order: str, vacuums_between: bool) -> float:
+    """Replaces a random half of a sixth of the photos by the next ones in this order, ten times."""
+    table = corpus.rows(scheme)
     half = value_of(db, f"SELECT count(*) FROM {table}") // 12
-    stream = f"SELECT row_number() OVER (ORDER BY {order}) AS id, tag, sig FROM {table}"
-    grown(db, "churned", f"SELECT * FROM ({stream}) stream WHERE id <= {2 * half}")
-    for turn in range(1, 11):
-        db.execute(f"DELETE FROM churned WHERE id <= {turn * half}")
-        if vacuums_first:
+    numbered = f"SELECT row_number() OVER (ORDER BY {order})::int AS id, sig FROM {table}"
+    db.execute(f"CREATE TEMPORARY TABLE stream AS {numbered}")
+    db.execute(f"CREATE TEMPORARY TABLE churned AS SELECT * FROM stream WHERE id <= {2 * half}")
+    db.execute(corpus.index_statement("churned"))
+    for first in range(2 * half, 12 * half, half):
+        chosen = f"SELECT id FROM churned ORDER BY hashint4(id + {first}) LIMIT {half}"
+        db.execute(f"DELETE FROM churned WHERE id IN ({chosen})")
+        if vacuums_between:
             db.execute("VACUUM churned")
         db.execute(
-            f"""INSERT INTO churned SELECT * FROM ({stream}) stream
-                WHERE id > {(turn + 1) * half} AND id <= {(turn + 2) * half}"""
+            f"INSERT INTO churned SELECT * FROM stream WHERE id > {first} AND id <= {first + half}"
         )
         db.execute("VACUUM churned")
     before = megabytes_of(db, "churned_index")
     db.execute("REINDEX TABLE churned")
     ratio = before / megabytes_of(db, "churned_index")
-    when = "before" if vacuums_first else "after"
-    print(f"half the rows replaced ten times, by {order}, VACUUM {when} the inserts: {ratio:.2f}x")
-    db.execute("DROP TABLE churned")
+    db.execute("DROP TABLE churned, stream")
+    return ratio
 
 
 def growth() -> None:
@@ -129,12 +130,18 @@ def growth() -> None:
             grown(db, "grown_shuffled", f"SELECT * FROM {table} ORDER BY hashint4(id)"),
             grown(db, "grown_by_class", f"SELECT * FROM {table} ORDER BY id"),
         ]
-        queries = corpus.signatures(db)
-        contestants = [Contestant(name, top_10(name), queries, INDEXED) for name in (table, *names)]
-        race(contestants)
-        for contestant in contestants:
-            print(f"{contestant.summary()}  {contestant.mean / contestants[0].mean:.2f}x")
+        fields = [Field(db, name) for name in (table, *names)]
+        for contestants in (
+            [field.exact() for field in fields],
+            [field.least_for_recall(field.graph) for field in fields],
+        ):
+            race(contestants)
+            for field, each in zip(fields, contestants, strict=True):
+                print(f"{field.table:<15} {each.summary()}  {each.mean / contestants[0].mean:.2f}x")
         db.execute(f"DROP TABLE {', '.join(names)}")
-        for order in ("hashint4(id)", "id"):
-            for vacuums_first in (True, False):
-                churn(db, table, order, vacuums_first)
+
+        print("Size after replacing half the rows ten times; VACUUM before / after the inserts")
+        for scheme in ("photo", "copy", "color", "paper"):
+            for name, order in (("shuffled", "hashint4(id)"), ("by class", "id")):
+                ratios = [f"{churn(db, scheme, order, between):.2f}x" for between in (True, False)]
+                print(f"{scheme}, {name}: {' / '.join(ratios)}", flush=True)
