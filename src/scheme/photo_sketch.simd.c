@@ -7,6 +7,10 @@
 #define GROUPS RBIR_SKETCH_GROUPS
 _Static_assert(GROUPS == RBIR_BLOCK_ROW_BYTES, "a head is a row of a block");
 
+/* Half of the next run's heads are fetched among this one's, and more while its tails arrive. */
+#define LINE_BYTES 64
+#define LINES_PER_BLOCK 2
+
 static int greatest_gap(double steps) {
     return steps < 0 ? -1 : steps < INT16_MAX ? (int)steps : INT16_MAX;
 }
@@ -54,12 +58,14 @@ int RBIR_THIS_PATH(rbir_photo_filter)(const rbir_photo_probe *probe, const rbir_
     int most_by_head = greatest_gap(steps + probe->head_slack);
     int most = greatest_gap(steps + probe->slack);
     uint64_t left[RBIR_MAX_SKETCH_RUN / 64] = {0};
-    int count = 0;
+    const uint8_t *upcoming = rows.upcoming ? rows.upcoming : rows.heads;
+    int fetched = 0, survivors = 0, count = 0;
 
-    for (size_t first = 0; first < (size_t)rows.count; first += RBIR_BLOCK_ROWS) {
-        const uint8_t *heads = rows.heads + first * GROUPS;
+    for (int first = 0; first < rows.count; first += RBIR_BLOCK_ROWS) {
+        const uint8_t *heads = rows.heads + (size_t)first * GROUPS;
 
-        rbir_prefetch_upcoming_block(&rows, heads);
+        for (int line = 0; line < LINES_PER_BLOCK; line++, fetched += LINE_BYTES)
+            __builtin_prefetch(upcoming + fetched);
         left[first / 64] |= (uint64_t)near_heads(probe->head, heads, most_by_head) << first % 64;
     }
     for (int first = 0; first < rows.count; first += 64) {
@@ -68,14 +74,20 @@ int RBIR_THIS_PATH(rbir_photo_filter)(const rbir_photo_probe *probe, const rbir_
         if (rows.count - first < 64)
             bits &= ((uint64_t)1 << (rows.count - first)) - 1;
         for (; bits; bits &= bits - 1) {
-            int row = first + __builtin_ctzll(bits);
-            size_t at = (size_t)row * GROUPS;
-            int gap = whole_gap(probe, rows.heads + at, rows.tails + at);
-
-            /* Without a branch, the tails' cache misses overlap. */
-            candidates[count] = (rbir_candidate){(float)gap, row};
-            count += gap <= most;
+            candidates[survivors].row = first + __builtin_ctzll(bits);
+            __builtin_prefetch(rows.tails + (size_t)candidates[survivors++].row * GROUPS);
         }
+    }
+    for (; fetched < rows.upcoming_bytes; fetched += LINE_BYTES)
+        __builtin_prefetch(upcoming + fetched);
+
+    for (int i = 0; i < survivors; i++) {
+        int row = candidates[i].row;
+        size_t at = (size_t)row * GROUPS;
+        int gap = whole_gap(probe, rows.heads + at, rows.tails + at);
+
+        candidates[count] = (rbir_candidate){(float)gap, row};
+        count += gap <= most;
     }
     for (int i = 0; i < count; i++) {
         double gap = candidates[i].bound - probe->slack;

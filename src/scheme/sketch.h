@@ -35,6 +35,8 @@ typedef struct rbir_sketch_run {
     int count;
     /* Where the heads of the next run probably lie, or NULL. Only to be prefetched. */
     const uint8_t *upcoming;
+    /* The filter need fetch only so many bytes of them: the caller fetches the rest. */
+    int upcoming_bytes;
 } rbir_sketch_run;
 #define RBIR_RUN_OVERREAD 256
 

@@ -15,6 +15,9 @@
 #define FILL_PERCENT 88
 #define SLICED_FILL_PERCENT 75
 
+/* About what memory delivers while one buffer is released and the next is locked. */
+#define LATE_HEAD_BYTES (14 * SKGRAPH_CACHE_LINE)
+
 static skgraph_layout layouts[SKGRAPH_SCHEMES];
 
 static skgraph_layout plan_layout(int number) {
@@ -37,6 +40,7 @@ static skgraph_layout plan_layout(int number) {
     layout.tails_at =
         (int)TYPEALIGN(SKGRAPH_CACHE_LINE,
                        sizeof(skgraph_sketch_page) + (size_t)layout.capacity * layout.head_bytes);
+    layout.late_heads_at = Max((int)sizeof(skgraph_sketch_page), layout.tails_at - LATE_HEAD_BYTES);
     layout.rows_at = layout.tails_at + layout.capacity * layout.tail_bytes;
     layout.center_at = layout.rows_at + layout.capacity * (int)sizeof(skgraph_row);
     layout.slot_bytes = (int)SHORTALIGN(sizeof(ItemPointerData) + layout.signature_bytes);

@@ -25,7 +25,8 @@ typedef struct skgraph_layout {
     bool needs_solver; /* an exact distance costs far more than fetching a signature */
     bool is_sliced;    /* its slots are mirrored in slabs */
     int head_bytes, tail_bytes, sketch_bytes, box_bytes, signature_bytes;
-    int capacity; /* rows of a sketch page */
+    int capacity;      /* rows of a sketch page */
+    int late_heads_at; /* from here on, heads are prefetched between pages, not by the filter */
     int tails_at, rows_at, center_at;
     int slot_bytes;
     int slots;                   /* of a signature page */

@@ -73,7 +73,8 @@ int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upc
     const skgraph_row *rows = skgraph_rows_in(page, layout);
     rbir_sketch_run run = {skgraph_head_in(page, layout, 0), skgraph_tail_in(page, layout, 0),
                            (int)((const skgraph_header *)page)->count,
-                           upcoming ? upcoming + sizeof(skgraph_sketch_page) : NULL};
+                           upcoming ? upcoming + sizeof(skgraph_sketch_page) : NULL,
+                           layout->late_heads_at - (int)sizeof(skgraph_sketch_page)};
     rbir_candidate candidates[RBIR_MAX_SKETCH_RUN], others[RBIR_MAX_SKETCH_RUN];
     int count = layout->sketcher->filter(query->probes[0].prepared, &run, limit, candidates);
 

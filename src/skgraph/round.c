@@ -170,7 +170,7 @@ void skgraph_run_round(skgraph_round *round, skgraph_walk *walk) {
                                                  limit, state.prospects + state.waiting);
         else
             skgraph_skip_overflow(walk);
-        UnlockReleaseBuffer(buffer);
+        skgraph_unlock_step(walk, buffer);
 
         /* The limit falls fastest at first, so refine after 1, 2, 4, ... pages. */
         if (state.waiting > MOST_WAITING - RBIR_MAX_SKETCH_RUN)

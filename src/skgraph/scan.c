@@ -156,7 +156,7 @@ static bool read_next_page(scan_state *state) {
             state->matches[i].hit =
                 (skgraph_hit){-INFINITY, skgraph_rows_in(page, state->walk.layout)[i].tid};
     }
-    UnlockReleaseBuffer(buffer);
+    skgraph_unlock_step(&state->walk, buffer);
     if (probe)
         state->count =
             skgraph_refine(&state->index, state->query, prospects, state->count, state->matches);

@@ -241,3 +241,13 @@ Buffer skgraph_lock_step(skgraph_walk *walk, int mode) {
         walk->right = page->right;
     return buffer;
 }
+
+void skgraph_unlock_step(const skgraph_walk *walk, Buffer buffer) {
+    const skgraph_layout *layout = walk->layout;
+
+    LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
+    if (walk->upcoming)
+        for (int at = layout->late_heads_at; at < layout->tails_at; at += SKGRAPH_CACHE_LINE)
+            __builtin_prefetch(walk->upcoming + at);
+    ReleaseBuffer(buffer);
+}

@@ -65,6 +65,9 @@ bool skgraph_step(skgraph_walk *walk, double limit);
 /* Locks the current page and notes where it leads. Call it once after every step. */
 Buffer skgraph_lock_step(skgraph_walk *walk, int mode);
 
+/* Releases a page that a search has filtered, and meanwhile fetches from the next. */
+void skgraph_unlock_step(const skgraph_walk *walk, Buffer buffer);
+
 /* Makes the next step leave the current cluster. */
 static inline void skgraph_skip_overflow(skgraph_walk *walk) {
     walk->next = InvalidBlockNumber;

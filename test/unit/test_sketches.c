@@ -70,7 +70,7 @@ static void vary_photo(uint8_t *signature, uint64_t *seed) {
 static uint8_t signatures[ROWS][RBIR_MAX_SIGNATURE_BYTES];
 static uint8_t heads[ROWS * RBIR_MAX_SKETCH_BYTES];
 static uint8_t tails[ROWS * RBIR_MAX_SKETCH_BYTES];
-static const rbir_sketch_run run = {heads + 1, tails + 1, ROWS, NULL};
+static const rbir_sketch_run run = {heads + 1, tails + 1, ROWS, NULL, 0};
 
 static void draw_rows(const subject *s, uint64_t *seed) {
     size_t head_bytes = s->sketcher->head_bytes;
