@@ -14,10 +14,11 @@
 #include "skgraph/slots.h"
 
 #define NEAR_CLUSTERS 8
+#define FEW_CHOICES 3
 /* Rather than split the nearest cluster, a row joins one that is this much farther, in percent. */
 #define SPILL_PERCENT 100
 /* Or one that VACUUM has thinned, among this many. Its anchor then follows the rows that arrive. */
-#define THINNED_CLUSTERS 128
+#define THINNED_CLUSTERS 256
 
 #define ROWS_PER_FITTING 16
 
@@ -231,6 +232,9 @@ static outcome offer_to_thinned(skgraph_index *index, const skgraph_layout *layo
 /* Uses room that the index has before it makes more: nearby, in an empty cluster, farther off. */
 static void insert_balanced(skgraph_index *index, const skgraph_layout *layout,
                             const skgraph_member *member) {
+    /* Few choices keep clusters tight but emptier, which matters little beside long signatures. */
+    int choices = layout->signature_bytes > 2 * layout->sketch_bytes ? FEW_CHOICES : NEAR_CLUSTERS;
+
     for (outcome result = RETRY; result != INSERTED;) {
         skgraph_neighbor nearest[NEAR_CLUSTERS];
         int count = skgraph_follow_edges(index, layout, member->sketch, SKGRAPH_NO_CLUSTER,
@@ -238,10 +242,9 @@ static void insert_balanced(skgraph_index *index, const skgraph_layout *layout,
         uint32 cluster;
 
         result = REFUSED;
-        for (int i = 0; i < count && result == REFUSED; i++)
+        for (int i = 0; i < Min(count, choices) && result == REFUSED; i++)
             if (100 * nearest[i].gap <= (100 + SPILL_PERCENT) * nearest[0].gap)
                 result = offer_row(index, layout, &nearest[i], member, false);
-
         if (result == REFUSED && count > 0 &&
             skgraph_recycle_cluster(index, layout, nearest[0].cluster, member, &cluster))
             result = offer_to(index, layout, cluster, member);
