@@ -25,7 +25,7 @@
 /* Slices that may be prefetched of one sheet, and those of them that tallying the one before does.
  */
 #define RBIR_MOST_FETCHED 68
-#define RBIR_FETCHED_BY_TALLY 28
+#define RBIR_FETCHED_BY_TALLY 20
 
 /* Row r is bit r % 8 of byte r / 8. */
 typedef uint8_t rbir_slice[RBIR_SLICE_BYTES];

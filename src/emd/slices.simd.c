@@ -7,9 +7,7 @@
 
 #define COUNT_DIGITS 6
 #define SLICES_AT_ONCE 8
-#define FETCHED_AT_ONCE (RBIR_WORDS / 2)
-
-_Static_assert(RBIR_SHEET_BITS / 2 / SLICES_AT_ONCE * 4 == RBIR_FETCHED_BY_TALLY, "four for eight");
+#define FETCHED_PER_DIGIT (RBIR_FETCHED_BY_TALLY / RBIR_TALLY_SLICES)
 
 typedef rbir_words rows;
 
@@ -40,15 +38,13 @@ static inline void add_eight(rows *count, const rows *in) {
         carry = add(&count[digit], carry, (rows){0});
 }
 
-static inline void count_ones(const rbir_sheet_probe *probe, const uint8_t *sheet, rows *count,
-                              rbir_fetcher *next) {
+static inline void count_ones(const rbir_sheet_probe *probe, const uint8_t *sheet, rows *count) {
     rows in[SLICES_AT_ONCE];
     int first = 0;
 
     for (; first + SLICES_AT_ONCE <= probe->count; first += SLICES_AT_ONCE) {
         for (int i = 0; i < SLICES_AT_ONCE; i++)
             in[i] = rbir_load_words(sheet + probe->offsets[first + i]);
-        rbir_fetch_slices(next, FETCHED_AT_ONCE);
         add_eight(count, in);
     }
     for (int i = 0; i < SLICES_AT_ONCE; i++)
@@ -69,13 +65,15 @@ bool RBIR_THIS_PATH(rbir_tally_sheet)(const rbir_sheet_probe *probe, bool is_fir
         rows carries[2] = {{0}};
         rows near = ~(rows){0};
 
-        count_ones(probe, (const uint8_t *)sheet + at, count, &fetcher);
+        count_ones(probe, (const uint8_t *)sheet + at, count);
 #pragma GCC unroll 10
         for (int digit = 0; digit < RBIR_TALLY_SLICES; digit++) {
             rows sum = is_first ? (rows){0} : rbir_load_words(tally->sums[digit] + at);
             rows ones = {0}, twice_count = {0};
             rows greatest = (rows){0} - (uint64_t)(probe->greatest_tally >> digit & 1);
 
+            if (at == 0)
+                rbir_fetch_slices(&fetcher, FETCHED_PER_DIGIT);
             if (digit < RBIR_ONES_SLICES)
                 ones = rbir_load_words(sheet->ones[digit] + at) ^ ~inverts_count;
             if (digit >= 1 && digit <= COUNT_DIGITS)

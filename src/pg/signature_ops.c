@@ -6,7 +6,7 @@ Datum bitsignature_distance(PG_FUNCTION_ARGS) {
     rbir_value a = PG_GETARG_SIGNATURE(0);
     rbir_value b = PG_GETARG_SIGNATURE(1);
 
-    PG_RETURN_FLOAT8(rbir_common_scheme(a, b)->distance(a.bytes, b.bytes));
+    PG_RETURN_FLOAT8(rbir_distance(a, b));
 }
 
 /* The blocks of the other schemes are binary numbers, whose single bits mean nothing. */

@@ -24,8 +24,7 @@ PG_FUNCTION_INFO_V1(emd_within);
 Datum emd_within(PG_FUNCTION_ARGS) {
     rbir_value a = PG_GETARG_SIGNATURE(0), b = PG_GETARG_SIGNATURE(1);
 
-    PG_RETURN_BOOL(rbir_common_scheme(a, b)->distance(a.bytes, b.bytes) <=
-                   radius_of(PG_GETARG_DATUM(2)));
+    PG_RETURN_BOOL(rbir_distance(a, b) <= radius_of(PG_GETARG_DATUM(2)));
 }
 
 bool rbir_ball_of(Datum datum, rbir_ball *ball) {
