@@ -22,8 +22,7 @@
 #define RBIR_SHEET_BITS 120
 #define RBIR_ONES_SLICES 7
 #define RBIR_TALLY_SLICES 10
-/* Slices that may be prefetched of one sheet, and those of them that tallying the one before does.
- */
+/* The slices prefetched of a sheet: in all, and while the sheet before is tallied. */
 #define RBIR_MOST_FETCHED 68
 #define RBIR_FETCHED_BY_TALLY 20
 

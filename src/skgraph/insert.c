@@ -19,7 +19,7 @@
 #define SPILL_PERCENT 100
 /* Or one that VACUUM has thinned, among this many. Its anchor then follows the rows that arrive. */
 #define THINNED_CLUSTERS 256
-
+/* A cluster's anchor moves to its middle whenever its rows reach a multiple of this. */
 #define ROWS_PER_FITTING 16
 
 /* A cluster whose page lock is held: only its edges can change under this copy. */

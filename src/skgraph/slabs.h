@@ -26,8 +26,7 @@ Buffer skgraph_lock_sheet(skgraph_index *index, const skgraph_layout *layout, Bl
 Buffer skgraph_lock_mirrored(skgraph_index *index, const skgraph_layout *layout,
                              const skgraph_sheet_header *first, int place);
 
-/* Locks the first page of a slab that can mirror another signature page, adding a slab if need be.
- */
+/* Locks the first page of a slab, perhaps a new one, that can mirror another signature page. */
 Buffer skgraph_lock_open_slab(skgraph_index *index, const skgraph_layout *layout);
 
 /*
