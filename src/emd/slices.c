@@ -3,8 +3,12 @@
 
 #include <stddef.h>
 
+static bool get_bit(const uint8_t *bits, int place) {
+    return bits[place / 8] >> place % 8 & 1;
+}
+
 static bool bit_of(const uint8_t *string, int number, int bit) {
-    return string[(number * RBIR_SHEET_BITS + bit) / 8] >> bit % 8 & 1;
+    return get_bit(string, number * RBIR_SHEET_BITS + bit);
 }
 
 static int ones_of(const uint8_t *string, int number) {
@@ -13,10 +17,6 @@ static int ones_of(const uint8_t *string, int number) {
     for (int at = 0; at < RBIR_SHEET_BITS / 8; at++)
         ones += __builtin_popcount(string[number * RBIR_SHEET_BITS / 8 + at]);
     return ones;
-}
-
-static bool get_bit(const rbir_slice slice, int row) {
-    return slice[row / 8] >> row % 8 & 1;
 }
 
 static void put_bit(rbir_slice slice, int row, bool bit) {

@@ -2,8 +2,7 @@
 #ifndef RBIR_SCHEME_BLOCK_H
 #define RBIR_SCHEME_BLOCK_H
 
-#include <string.h>
-
+#include "emd/words.h"
 #include "scheme/sketch.h"
 
 #define RBIR_BLOCK_ROWS 8
@@ -15,54 +14,33 @@ static inline void rbir_prefetch_upcoming_block(const rbir_sketch_run *run, cons
 }
 
 #ifdef __AVX2__
-#include <immintrin.h>
-
-/* The bytes of one or two rows, or a number for each eight of them. */
-#ifdef __AVX512BW__
-typedef __m512i rbir_lanes;
-#else
-typedef __m256i rbir_lanes;
-#endif
-#define RBIR_BLOCK_LOADS (RBIR_BLOCK_ROWS * RBIR_BLOCK_ROW_BYTES / (int)sizeof(rbir_lanes))
-
-static inline rbir_lanes rbir_load_lanes(const uint8_t *block, int load) {
-    rbir_lanes lanes;
-
-    memcpy(&lanes, block + load * sizeof lanes, sizeof lanes);
-    return lanes;
-}
+#define RBIR_BLOCK_LOADS (RBIR_BLOCK_ROWS * RBIR_BLOCK_ROW_BYTES / (int)sizeof(rbir_words))
 
 /* One row's bytes, in the place of every row. */
-static inline rbir_lanes rbir_spread_row(const uint8_t *row) {
+static inline rbir_words rbir_spread_row(const uint8_t *row) {
     __m256i bytes = _mm256_loadu_si256((const __m256i *)row);
 
 #ifdef __AVX512BW__
-    return _mm512_broadcast_i64x4(bytes);
+    return (rbir_words)_mm512_broadcast_i64x4(bytes);
 #else
-    return bytes;
-#endif
-}
-
-static inline rbir_lanes rbir_lane_gaps(rbir_lanes a, rbir_lanes b) {
-#ifdef __AVX512BW__
-    return _mm512_sad_epu8(a, b);
-#else
-    return _mm256_sad_epu8(a, b);
+    return (rbir_words)bytes;
 #endif
 }
 
 /* A bit for each row whose four numbers add up to at most `most`. All sums are below 2^15. */
-static inline unsigned rbir_rows_within(const rbir_lanes *numbers, int most) {
-    rbir_lanes packed = numbers[0] | numbers[1] << 16 | numbers[2] << 32 | numbers[3] << 48;
+static inline unsigned rbir_rows_within(const rbir_words *numbers, int most) {
+    rbir_words first = numbers[0] | numbers[1] << 16 | numbers[2] << 32 | numbers[3] << 48;
 
 #ifdef __AVX512BW__
+    __m512i packed = (__m512i)first;
     packed += _mm512_shuffle_epi32(packed, _MM_PERM_BADC);
     packed += _mm512_permutex_epi64(packed, _MM_SHUFFLE(1, 0, 3, 2));
     unsigned within = _mm512_cmple_epi16_mask(packed, _mm512_set1_epi16((int16_t)most));
 
     return _pdep_u32(within, 0x55) | _pdep_u32(within >> 16, 0xaa);
 #else
-    __m256i later = numbers[4] | numbers[5] << 16 | numbers[6] << 32 | numbers[7] << 48;
+    __m256i packed = (__m256i)first;
+    __m256i later = (__m256i)(numbers[4] | numbers[5] << 16 | numbers[6] << 32 | numbers[7] << 48);
     __m256i both = _mm256_unpacklo_epi64(packed, later) + _mm256_unpackhi_epi64(packed, later);
     __m128i sums = _mm256_castsi256_si128(both) + _mm256_extracti128_si256(both, 1);
     __m128i beyond = _mm_cmpgt_epi16(sums, _mm_set1_epi16((int16_t)most));

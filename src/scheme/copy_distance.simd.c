@@ -30,17 +30,24 @@ double RBIR_THIS_PATH(rbir_copy_distance)(const uint8_t *a, const uint8_t *b) {
     return (double)count / RBIR_COPY_BITS;
 }
 
+#ifdef __AVX512VPOPCNTDQ__
+static inline rbir_words ones_in(rbir_words words) {
+    return (rbir_words)_mm512_popcnt_epi64((__m512i)words);
+}
+#endif
+
 /* A bit for each row of the block that may differ in at most this many bits. */
 static inline unsigned near_rows(const uint8_t *own, const uint8_t *heads, const uint8_t *tails,
                                  int most) {
 #ifdef __AVX512VPOPCNTDQ__
-    rbir_lanes counts[RBIR_BLOCK_LOADS];
+    rbir_words counts[RBIR_BLOCK_LOADS];
 
     for (int load = 0; load < RBIR_BLOCK_LOADS; load++) {
-        counts[load] = _mm512_popcnt_epi64(rbir_spread_row(own) ^ rbir_load_lanes(heads, load));
+        counts[load] =
+            ones_in(rbir_spread_row(own) ^ rbir_load_words(heads + load * sizeof(rbir_words)));
         if (most > NARROW_BITS)
-            counts[load] += _mm512_popcnt_epi64(rbir_spread_row(own + RBIR_COPY_HEAD_BYTES) ^
-                                                rbir_load_lanes(tails, load));
+            counts[load] += ones_in(rbir_spread_row(own + RBIR_COPY_HEAD_BYTES) ^
+                                    rbir_load_words(tails + load * sizeof(rbir_words)));
     }
     return rbir_rows_within(counts, most);
 #else

@@ -101,8 +101,8 @@ const rbir_scheme rbir_paper_scheme = {
     .check = paper_check,
     .workspace_bytes = RBIR_PAPER_WORKSPACE_BYTES,
     .extract = rbir_paper_extract,
-    .distance = paper_distance,
     /* Only the smaller total moves, which breaks the triangle inequality. */
+    .distance = paper_distance,
     .facet_count = 1,
     .facet = paper_facet,
     .weights = paper_weights,

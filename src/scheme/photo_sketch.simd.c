@@ -18,10 +18,11 @@ static int greatest_gap(double steps) {
 /* A bit for each row of the block whose head is near enough. */
 static inline unsigned near_heads(const uint8_t *own, const uint8_t *heads, int most) {
 #ifdef __AVX2__
-    rbir_lanes gaps[RBIR_BLOCK_LOADS];
+    rbir_words gaps[RBIR_BLOCK_LOADS];
 
     for (int load = 0; load < RBIR_BLOCK_LOADS; load++)
-        gaps[load] = rbir_lane_gaps(rbir_spread_row(own), rbir_load_lanes(heads, load));
+        gaps[load] = rbir_word_gaps(rbir_spread_row(own),
+                                    rbir_load_words(heads + load * sizeof(rbir_words)));
     return rbir_rows_within(gaps, most);
 #else
     unsigned rows = 0;
