@@ -59,10 +59,12 @@ def recall_of(db, queries, probes):
     return hits / (10 * len(queries))
 
 
-def test_more_probes_find_more(module_db, queries):
-    assert recall_of(module_db, queries, 1) > 0.2
-    assert recall_of(module_db, queries, 16) > 0.7
-    assert recall_of(module_db, queries, ROWS) == 1
+def test_more_probes_find_more(module_db, queries, request):
+    few, more, every = (recall_of(module_db, queries, probes) for probes in (1, 16, ROWS))
+    assert few > 0.2
+    assert 0.7 < more <= every == 1
+    # Sparse clusters make a search of one probe widen again and again, so that it may pass 16.
+    assert few <= more or request.node.callspec.params["queries"] == "thinned"
 
 
 @pytest.mark.parametrize("scheme", signatures.SCHEMES)
