@@ -1,5 +1,5 @@
 /*
- * The pages of a skgraph index. docs/index.md explains them and the locks.
+ * The pages of a skgraph index. docs/internals/skgraph.md explains them and the locks.
  *
  * Pages are never freed or given another kind. Generic WAL drops the hole between pd_lower and
  * pd_upper, so pd_lower always covers the last byte in use.
