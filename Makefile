@@ -1,7 +1,7 @@
 EXTENSION = rbir
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" rbir.control)
 MODULE_big = rbir
-DATA_built = rbir--$(EXTVERSION).sql
+DATA_built = rbir--$(EXTVERSION).sql rbir--0.1.0--0.2.0.sql
 PG_CONFIG ?= pg_config
 
 # Objects are kept per server, so that switching PG_CONFIG never links stale ones.
@@ -10,15 +10,16 @@ BUILD := build/server-$(firstword $(shell $(PG_CONFIG) --includedir-server --ver
 .DEFAULT_GOAL = all
 include mk/core.mk
 
-SERVER_OBJECTS := $(patsubst %.c,$(BUILD)/server/%.o,$(sort $(wildcard src/pg/*.c src/skgraph/*.c)))
+SERVER_LAYERS = pg index skgraph skregions
+SERVER_OBJECTS := $(patsubst %.c,$(BUILD)/server/%.o,$(call sources_in,$(SERVER_LAYERS:%=src/%)))
 OBJS = $(SERVER_OBJECTS) $(CORE_OBJECTS)
 SHLIB_LINK = $(CORE_LIBS)
 EXTRA_CLEAN = build
 
-REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
-REGRESS_OPTS = --load-extension=rbir
-ISOLATION = $(sort $(basename $(notdir $(wildcard specs/*.spec))))
-ISOLATION_OPTS = --load-extension=rbir
+REGRESS = $(sort $(basename $(notdir $(wildcard test/regress/sql/*.sql))))
+REGRESS_OPTS = --inputdir=test/regress --load-extension=rbir
+ISOLATION = $(sort $(basename $(notdir $(wildcard test/isolation/specs/*.spec))))
+ISOLATION_OPTS = --inputdir=test/isolation --load-extension=rbir
 
 # The server's JIT cannot inline code that picks its vector path at load time.
 override with_llvm = no
@@ -55,8 +56,15 @@ build/linked-for: FORCE
 	@mkdir -p $(@D)
 	@echo $(OBJS) | cmp -s - $@ || echo $(OBJS) > $@
 
-$(DATA_built): $(sort $(wildcard sql/install/*.sql))
-	cat $^ > $@
+# sql/VERSION/ holds what that version adds or changes. An update runs one folder, and a fresh
+# install runs them all.
+SQL_VERSIONS = 0.1.0 0.2.0
+sql_of = $(foreach version,$(1),$(sort $(wildcard sql/$(version)/*.sql)))
+rbir--$(EXTVERSION).sql: sql/guard.sql $(call sql_of,$(SQL_VERSIONS))
+rbir--0.1.0--0.2.0.sql: sql/guard.sql $(call sql_of,0.2.0)
+$(DATA_built): FORCE
+	@awk 'FNR == 1 && NR > 1 { print "" } 1' $(filter %.sql,$^) > $@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
 include mk/client.mk
 include mk/libraries.mk

@@ -1,7 +1,9 @@
 # The plain C layers, compiled without PostgreSQL's headers into $(BUILD).
 # The includer sets BUILD, CC and CFLAGS.
 
-CORE_LAYERS = base image feature emd scheme
+CORE_LAYERS = base image feature emd scheme regions compare
+# $(call sources_in,FOLDERS): their C files, at any depth.
+sources_in = $(sort $(foreach entry,$(wildcard $(1:%=%/*)),$(filter %.c,$(entry)) $(call sources_in,$(entry))))
 CORE_PACKAGES = libjpeg libpng libwebp libwebpdemux libexif lcms2
 PKG_CONFIG ?= pkg-config
 # One by one, since pkg-config says nothing of any package if one is missing.
@@ -16,7 +18,7 @@ VECTOR_PATHS := portable $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx
 VECTOR_FLAGS_avx2 = -mavx2 -mbmi -mbmi2 -mpopcnt
 VECTOR_FLAGS_avx512 = $(VECTOR_FLAGS_avx2) -mavx512f -mavx512bw -mavx512vl -mavx512dq -mavx512vpopcntdq -mprefer-vector-width=512
 
-CORE_SOURCES := $(sort $(wildcard $(CORE_LAYERS:%=src/%/*.c)))
+CORE_SOURCES := $(call sources_in,$(CORE_LAYERS:%=src/%))
 CORE_KERNELS := $(filter %.simd.c,$(CORE_SOURCES))
 CORE_OBJECTS = $(patsubst %.c,$(BUILD)/core/%.o,$(filter-out $(CORE_KERNELS),$(CORE_SOURCES))) \
 	$(foreach path,$(VECTOR_PATHS),$(CORE_KERNELS:%.c=$(BUILD)/$(path)/%.o))

@@ -1,2 +1,1 @@
-\echo Use "CREATE EXTENSION rbir" to load this file. \quit
-
+\echo Use "CREATE EXTENSION rbir" or "ALTER EXTENSION rbir UPDATE" to load this file. \quit

@@ -42,4 +42,3 @@ COMMENT ON FUNCTION bitsignature_send IS 'I/O';
 COMMENT ON FUNCTION bitsignature_to_varbit IS 'bits of a signature';
 COMMENT ON FUNCTION make_signature IS 'signature of a scheme with the given bits';
 COMMENT ON FUNCTION signature_scheme IS 'name of the scheme of a signature';
-

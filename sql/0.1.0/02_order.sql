@@ -68,4 +68,3 @@ COMMENT ON FUNCTION bitsignature_ge IS 'implementation of >= operator';
 COMMENT ON FUNCTION bitsignature_cmp IS 'less-equal-greater';
 COMMENT ON FUNCTION bitsignature_hash IS 'hash';
 COMMENT ON FUNCTION bitsignature_hash_extended IS 'hash';
-

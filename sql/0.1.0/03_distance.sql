@@ -40,4 +40,3 @@ COMMENT ON OPERATOR <-> (bitsignature, bitsignature) IS 'earth mover''s distance
 COMMENT ON OPERATOR | (bitsignature, bitsignature) IS 'union (scheme paper)';
 COMMENT ON OPERATOR @> (bitsignature, bitsignature) IS 'has every bit of (scheme paper)';
 COMMENT ON OPERATOR <@ (bitsignature, bitsignature) IS 'has no bit beyond (scheme paper)';
-

@@ -18,4 +18,3 @@ CREATE FUNCTION emd_flows(a bitsignature, b bitsignature)
 COMMENT ON FUNCTION signature_weights IS 'weight of each bin of a signature';
 COMMENT ON FUNCTION ground_distances IS 'cost of moving weight between the bins of a scheme';
 COMMENT ON FUNCTION emd_flows IS 'cheapest way to move the weight of one signature to another';
-

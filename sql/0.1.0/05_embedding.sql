@@ -5,4 +5,3 @@ CREATE FUNCTION signature_embedding(sig bitsignature) RETURNS real[]
     LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 50;
 
 COMMENT ON FUNCTION signature_embedding IS 'vector whose L1 distance to another is emd (scheme photo)';
-

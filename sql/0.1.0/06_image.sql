@@ -1,4 +1,3 @@
-
 -- Images. The cost is about that of a small photo, which takes half a millisecond.
 
 CREATE FUNCTION extract_signature(image bytea, scheme text DEFAULT 'photo') RETURNS bitsignature

@@ -13,4 +13,3 @@ CREATE FUNCTION feature_regions(image bytea, region box)
     LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 20000 ROWS 50;
 COMMENT ON FUNCTION feature_regions(bytea, box) IS
     'Harris-Laplace circles of a part of an image, in pixels of the whole upright image';
-

@@ -1,4 +1,3 @@
-
 -- Edited copies. Either function takes some ten times as long as extracting a signature.
 
 CREATE FUNCTION copy_variants(image bytea) RETURNS SETOF bitsignature

@@ -20,4 +20,3 @@ COMMENT ON FUNCTION color_signature(bitsignature) IS 'colors of a signature of s
 COMMENT ON FUNCTION color_signature(text) IS 'signature of one color, written #rrggbb';
 COMMENT ON FUNCTION color_signature(text[]) IS 'signature of colors in equal shares';
 COMMENT ON FUNCTION color_signature(text[], float8[]) IS 'signature of colors in the given shares';
-

@@ -21,4 +21,3 @@ COMMENT ON FUNCTION emd_within IS 'whether two signatures are at most the radius
 COMMENT ON TYPE emd_ball IS 'signature and radius of an emd_within index condition';
 COMMENT ON FUNCTION bitsignature_may_be_within IS 'implementation of <~ operator';
 COMMENT ON OPERATOR <~ (bitsignature, emd_ball) IS 'within the ball, or of another scheme';
-

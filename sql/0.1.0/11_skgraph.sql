@@ -24,4 +24,3 @@ COMMENT ON ACCESS METHOD skgraph IS 'signature graph index access method';
 COMMENT ON FUNCTION skgraph_clusters IS 'clusters of a skgraph index';
 COMMENT ON FUNCTION skgraph_edges IS 'edges between the clusters of a skgraph index';
 COMMENT ON FUNCTION skgraph_verify IS 'check a skgraph index against its table';
-

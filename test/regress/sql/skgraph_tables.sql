@@ -3,7 +3,7 @@
 CREATE SCHEMA skgraph_tables;
 SET search_path = skgraph_tables, public;
 \set ECHO none
-\i t/lib/helpers.sql
+\i test/tap/lib/helpers.sql
 \set ECHO all
 CREATE TABLE source AS
 SELECT id, sample('photo', CASE WHEN id % 10 > 0 THEN id END) AS sig FROM generate_series(1, 1200) AS id;

@@ -40,7 +40,7 @@ sub sql {
 
 sub load_sql {
     my ($node, $name) = @_;
-    return sql($node, slurp_file("t/lib/$name.sql"));
+    return sql($node, slurp_file("test/tap/lib/$name.sql"));
 }
 
 sub wait_until {
