@@ -1,0 +1,31 @@
+/* From a gray raster to a set of regions. */
+#ifndef RBIR_REGIONS_EXTRACT_H
+#define RBIR_REGIONS_EXTRACT_H
+
+#include "regions/regionset.h"
+
+typedef enum rbir_region_purpose { RBIR_REGIONS_TO_STORE, RBIR_REGIONS_TO_ASK } rbir_region_purpose;
+
+/* The most entries that extraction gives for each purpose. */
+#define RBIR_STORED_ENTRIES 264
+#define RBIR_ASKED_ENTRIES 2048
+
+typedef struct rbir_raster_size {
+    int32_t width, height;
+} rbir_raster_size;
+
+/* The size to read a frame of this many pixels at. A small frame is enlarged. */
+rbir_raster_size rbir_region_raster_size(int32_t width, int32_t height,
+                                         rbir_region_purpose purpose);
+
+/* A workspace needs neither alignment nor clearing. */
+size_t rbir_extract_workspace_bytes(rbir_raster_size size);
+
+/*
+ * The pixels show the frame at its rbir_region_raster_size, row by row with no gaps. The output has
+ * room for RBIR_REGIONSET_BYTES(RBIR_ASKED_ENTRIES). Returns the number of bytes written.
+ */
+size_t rbir_extract_regionset(const uint8_t *pixels, rbir_box frame, rbir_region_purpose purpose,
+                              void *workspace, uint8_t *output);
+
+#endif
