@@ -107,7 +107,7 @@ def test_copies_at_upload(reader):
     (example,) = RECIPES["Copies at upload"]
     assert {int(number) for (number,) in reader.psql(example)} == {CAT, MIRRORED_CAT}
     reader.assert_indexed("SELECT * FROM copies_of(decode(:'image', 'base64'))")
-    numbers = re.findall(r"#define CLI_COPY_\w+ (.*)", (ROOT / "src/cli/copies.h").read_text())
+    numbers = re.findall(r"#define CLI_COPY_\w+ (.*)", (ROOT / "src/cli/db/copies.h").read_text())
     assert re.findall(r"0\.\d+", example) == numbers
 
 

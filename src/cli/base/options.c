@@ -1,84 +1,24 @@
-/* Parses and checks the command line. */
-#include "cli/options.h"
+/* Parses the command line, and prints the help. */
+#include "cli/base/options.h"
 
 #include <getopt.h>
-#include <math.h>
 #include <stdio.h>
 
-#define DEFAULT_LIMIT 10
+/* What getopt_long returns for an option without a letter is this plus its place. */
+#define FIRST_LONG_CODE 256
 
-/* Leaves most of a server's 100 connections to others. */
-#define MOST_DEFAULT_JOBS 16
+/* An option as it was typed. It cannot be applied until the command is known. */
+typedef struct given_option {
+    const char *name, *value;
+} given_option;
 
-static const char help[] =
-    "rbir loads photos into PostgreSQL and finds similar pictures, copies and colors.\n"
-    "\n"
-    "Usage:\n"
-    "  rbir load [OPTION]... DIR...       add the new and changed images in these folders\n"
-    "  rbir search [OPTION]... IMAGE      print distance and path, nearest first\n"
-    "  rbir search [OPTION]... --color '#RRGGBB'\n"
-    "  rbir duplicates [OPTION]...        print groups of copies; deletes nothing\n"
-    "\n"
-    "Options:\n"
-    "  -t, --table=NAME         table to use (default: images)\n"
-    "  -j, --jobs=N             connections for load and duplicates (default: one per core)\n"
-    "  -V, --version            show the version\n"
-    "  -?, --help               show this help\n"
-    "\n"
-    "Options for load:\n"
-    "      --store              keep each file's bytes too, in the column data\n"
-    "      --prune              delete the rows of files that are gone from these folders\n"
-    "\n"
-    "Options for search:\n"
-    "      --copies             find only edited copies of the image\n"
-    "      --color=#RRGGBB[:W]  search by color; repeat it for a mix, with weights\n"
-    "      --region=X,Y,W,H     search by this part of the upright image, in pixels\n"
-    "  -n, --limit=N            print at most N images (default: 10, or every copy)\n"
-    "\n"
-    "Options for search and duplicates:\n"
-    "      --json               print JSON\n"
-    "      --html=FILE          also write a page of thumbnails\n"
-    "\n"
-    "Connection options, as for psql; the PG* environment variables work too:\n"
-    "  -d, --dbname=DBNAME      database name, connection string or URI\n"
-    "  -h, --host=HOSTNAME      server host or socket directory\n"
-    "  -p, --port=PORT          server port\n"
-    "  -U, --username=USERNAME  user name\n"
-    "  -w, --no-password        never prompt for a password\n"
-    "  -W, --password           always prompt for a password\n"
-    "\n"
-    "Exit status: 0 done, 1 failed, 2 wrong usage, 3 a file was unreadable (load still\n"
-    "loads the others), 4 no connection to the server.\n";
-
-enum { STORE = 256, PRUNE, COPIES, COLOR, REGION, JSON, HTML, HELP };
-
-static const struct option long_options[] = {
-    {"table", required_argument, NULL, 't'},
-    {"jobs", required_argument, NULL, 'j'},
-    {"version", no_argument, NULL, 'V'},
-    {"help", no_argument, NULL, HELP},
-    {"store", no_argument, NULL, STORE},
-    {"prune", no_argument, NULL, PRUNE},
-    {"copies", no_argument, NULL, COPIES},
-    {"color", required_argument, NULL, COLOR},
-    {"region", required_argument, NULL, REGION},
-    {"limit", required_argument, NULL, 'n'},
-    {"json", no_argument, NULL, JSON},
-    {"html", required_argument, NULL, HTML},
-    {"dbname", required_argument, NULL, 'd'},
-    {"host", required_argument, NULL, 'h'},
-    {"port", required_argument, NULL, 'p'},
-    {"username", required_argument, NULL, 'U'},
-    {"no-password", no_argument, NULL, 'w'},
-    {"password", no_argument, NULL, 'W'},
+static const cli_option about_options[] = {
+    {"version", 'V', .help = "show the version"},
+    {"help", '?', .help = "show this help"},
     {0},
 };
 
-static G_GNUC_NORETURN void print_and_exit(const char *text) {
-    exit(fputs(text, stdout) < 0 || fflush(stdout) ? CLI_FAILED : CLI_DONE);
-}
-
-static int parse_integer(const char *what, const char *text, int least, int most) {
+int cli_parse_integer(const char *what, const char *text, int least, int most) {
     gint64 value;
 
     if (!g_ascii_string_to_signed(text, 10, least, most, &value, NULL))
@@ -87,158 +27,125 @@ static int parse_integer(const char *what, const char *text, int least, int most
     return (int)value;
 }
 
-static cli_region parse_region(const char *text) {
-    const int farthest = 1 << 28;
-    g_auto(GStrv) parts = g_strsplit(text, ",", 0);
+static void print_options(const cli_option *options) {
+    for (const cli_option *option = options; option->name; option++) {
+        g_autofree char *form = g_strjoin("=", option->name, option->value, NULL);
 
-    if (g_strv_length(parts) != 4)
-        cli_fail(CLI_USAGE, "--region takes X,Y,WIDTH,HEIGHT, as in 40,10,200,150");
-    return (cli_region){parse_integer("X of --region", g_strstrip(parts[0]), -farthest, farthest),
-                        parse_integer("Y of --region", g_strstrip(parts[1]), -farthest, farthest),
-                        parse_integer("WIDTH of --region", g_strstrip(parts[2]), 1, farthest),
-                        parse_integer("HEIGHT of --region", g_strstrip(parts[3]), 1, farthest)};
-}
-
-static void add_color(cli_options *options, const char *text) {
-    cli_color color = {.weight = 1};
-    /* An unquoted # starts a comment in the shell, so it may be left out. */
-    const char *digits = text + (text[0] == '#');
-
-    if (!g_regex_match_simple("^[[:xdigit:]]{6}(:[0-9]*\\.?[0-9]+)?\\z", digits, G_REGEX_RAW, 0))
-        cli_fail(CLI_USAGE, "--color takes '#RRGGBB' or '#RRGGBB:WEIGHT', not \"%s\"", text);
-    snprintf(color.code, sizeof color.code, "#%.6s", digits);
-    if (digits[6])
-        color.weight = g_ascii_strtod(digits + 7, NULL);
-    if (color.weight == 0 || isinf(color.weight))
-        cli_fail(CLI_USAGE, "the weight of a color must be above 0 and finite");
-    if (!options->colors)
-        options->colors = g_array_new(false, false, sizeof color);
-    g_array_append_val(options->colors, color);
-}
-
-static void apply_option(cli_options *options, int option) {
-    switch (option) {
-    case 't':
-        options->table = optarg;
-        break;
-    case 'j':
-        options->jobs = parse_integer("--jobs", optarg, 1, 1000);
-        break;
-    case 'n':
-        options->limit = parse_integer("--limit", optarg, 1, G_MAXINT);
-        break;
-    case 'd':
-        options->database = optarg;
-        break;
-    case 'h':
-        options->host = optarg;
-        break;
-    case 'p':
-        options->port = optarg;
-        break;
-    case 'U':
-        options->user = optarg;
-        break;
-    case 'w':
-        options->prompt = CLI_PROMPT_NEVER;
-        break;
-    case 'W':
-        options->prompt = CLI_PROMPT_ALWAYS;
-        break;
-    case STORE:
-        options->store = true;
-        break;
-    case PRUNE:
-        options->prune = true;
-        break;
-    case COPIES:
-        options->copies = true;
-        break;
-    case COLOR:
-        add_color(options, optarg);
-        break;
-    case REGION:
-        options->region = parse_region(optarg);
-        break;
-    case JSON:
-        options->json = true;
-        break;
-    case HTML:
-        options->html = optarg;
-        break;
-    case 'V':
-        print_and_exit("rbir " RBIR_VERSION "\n");
-    default:
-        print_and_exit(help);
+        if (option->letter)
+            printf("  -%c, --%-18s %s\n", option->letter, form, option->help);
+        else
+            printf("      --%-18s %s\n", form, option->help);
     }
 }
 
-static cli_command parse_command(const char *name) {
-    if (!name)
-        cli_fail(CLI_USAGE, "give a command: load, search or duplicates");
-    if (g_str_equal(name, "load"))
-        return CLI_LOAD;
-    if (g_str_equal(name, "search"))
-        return CLI_SEARCH;
-    if (g_str_equal(name, "duplicates"))
-        return CLI_DUPLICATES;
-    cli_fail(CLI_USAGE, "unknown command \"%s\": give load, search or duplicates", name);
+static void print_help(const cli_program *program) {
+    printf("%s\nUsage:\n", program->summary);
+    for (const cli_command *const *command = program->commands; *command; command++)
+        fputs((*command)->usage, stdout);
+    for (const cli_command *const *command = program->commands; *command; command++) {
+        printf("\nOptions for %s:\n", (*command)->name);
+        print_options((*command)->options);
+    }
+    puts("\nOptions for every command:");
+    print_options(program->options);
+    print_options(about_options);
+    printf("\n%s", program->epilogue);
 }
 
-static void check_options_suit_command(const cli_options *options, const char *command) {
-    const struct {
-        bool is_given;
-        const char *name;
-        unsigned commands;
-    } limited[] = {
-        {options->store, "--store", CLI_LOAD},
-        {options->prune, "--prune", CLI_LOAD},
-        {options->copies, "--copies", CLI_SEARCH},
-        {options->colors != NULL, "--color", CLI_SEARCH},
-        {options->region.width > 0, "--region", CLI_SEARCH},
-        {options->limit > 0, "--limit", CLI_SEARCH},
-        {options->json, "--json", CLI_SEARCH | CLI_DUPLICATES},
-        {options->html != NULL, "--html", CLI_SEARCH | CLI_DUPLICATES},
-    };
+static void declare(const cli_option *options, GArray *names, GString *letters) {
+    for (const cli_option *option = options; option->name; option++) {
+        struct option entry = {option->name, option->value ? required_argument : no_argument, NULL,
+                               option->letter ? option->letter : FIRST_LONG_CODE + (int)names->len};
+        guint place = 0;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(limited); i++)
-        if (limited[i].is_given && !(limited[i].commands & options->command))
-            cli_fail(CLI_USAGE, "%s is not an option of %s", limited[i].name, command);
-    if (options->copies + (options->colors != NULL) + (options->region.width > 0) > 1)
-        cli_fail(CLI_USAGE, "give only one of --copies, --color and --region");
+        while (place < names->len &&
+               !g_str_equal(g_array_index(names, struct option, place).name, option->name))
+            place++;
+        if (place < names->len)
+            continue;
+        g_array_append_val(names, entry);
+        /* getopt_long reports -? as a mistake, whose optopt is '?'. */
+        if (option->letter && option->letter != '?')
+            g_string_append_printf(letters, option->value ? "%c:" : "%c", option->letter);
+    }
 }
 
-static void check_operands(const cli_options *options) {
-    guint count = g_strv_length(options->operands);
+static GArray *read_options(const cli_program *program, int argc, char **argv) {
+    g_autoptr(GArray) names = g_array_new(true, true, sizeof(struct option));
+    g_autoptr(GString) letters = g_string_new(":");
+    GArray *given = g_array_new(false, false, sizeof(given_option));
 
-    if (options->command == CLI_LOAD && count == 0)
-        cli_fail(CLI_USAGE, "load needs a folder");
-    if (options->command == CLI_SEARCH && count != (options->colors ? 0 : 1))
-        cli_fail(CLI_USAGE, "search needs either one image or --color");
-    if (options->command == CLI_DUPLICATES && count > 0)
-        cli_fail(CLI_USAGE,
-                 "duplicates takes no folder: it looks at all that \"rbir load\" loaded");
-}
+    declare(about_options, names, letters);
+    declare(program->options, names, letters);
+    for (const cli_command *const *command = program->commands; *command; command++)
+        declare((*command)->options, names, letters);
+    for (;;) {
+        const struct option *entry = (const struct option *)names->data;
+        int place = -1, code = getopt_long(argc, argv, letters->str, entry, &place);
 
-cli_options cli_parse_options(int argc, char **argv) {
-    cli_options options = {.table = "images",
-                           .jobs = MIN((int)g_get_num_processors(), MOST_DEFAULT_JOBS)};
-    int option;
-
-    while ((option = getopt_long(argc, argv, ":t:j:Vn:d:h:p:U:wW", long_options, NULL)) != -1) {
-        if (option == ':')
+        if (code == -1)
+            return given;
+        if (code == ':')
             cli_fail(CLI_USAGE, "%s needs a value", argv[optind - 1]);
-        if (option == '?' && g_ascii_isalnum(optopt) && optopt < STORE)
-            cli_fail(CLI_USAGE, "invalid option -%c", optopt);
-        if (option == '?' && optopt != '?')
+        if (code == '?' && place < 0 && optopt != '?') {
+            if (optopt < FIRST_LONG_CODE && g_ascii_isalnum(optopt))
+                cli_fail(CLI_USAGE, "invalid option -%c", optopt);
             cli_fail(CLI_USAGE, "invalid option %s", argv[optind - 1]);
-        apply_option(&options, option);
+        }
+        if (code == '?' || code == 'V') {
+            if (code == '?')
+                print_help(program);
+            else
+                puts("rbir " RBIR_VERSION);
+            exit(fflush(stdout) || ferror(stdout) ? CLI_FAILED : CLI_DONE);
+        }
+        while (entry->val != code)
+            entry++;
+        g_array_append_vals(given, &(given_option){entry->name, optarg}, 1);
     }
-    options.command = parse_command(argv[optind]);
-    options.operands = argv + optind + 1;
-    check_options_suit_command(&options, argv[optind]);
-    check_operands(&options);
-    if (options.limit == 0)
-        options.limit = options.copies ? G_MAXINT : DEFAULT_LIMIT;
-    return options;
+}
+
+static const cli_command *find_command(const cli_program *program, const char *name) {
+    g_autoptr(GString) choices = g_string_new(NULL);
+
+    for (const cli_command *const *command = program->commands; *command; command++) {
+        if (g_strcmp0((*command)->name, name) == 0)
+            return *command;
+        if (choices->len > 0)
+            g_string_append(choices, command[1] ? ", " : " or ");
+        g_string_append(choices, (*command)->name);
+    }
+    if (!name)
+        cli_fail(CLI_USAGE, "give a command: %s", choices->str);
+    cli_fail(CLI_USAGE, "unknown command \"%s\": give %s", name, choices->str);
+}
+
+static bool apply(const cli_option *options, const given_option *given) {
+    const cli_option *option = options;
+
+    while (option->name && !g_str_equal(option->name, given->name))
+        option++;
+    if (option->flag)
+        *option->flag = true;
+    if (option->text)
+        *option->text = given->value;
+    if (option->parse)
+        option->parse(given->value);
+    return option->name != NULL;
+}
+
+const cli_command *cli_parse_command_line(const cli_program *program, int argc, char **argv,
+                                          char ***operands) {
+    g_autoptr(GArray) all = read_options(program, argc, argv);
+    const cli_command *command = find_command(program, argv[optind]);
+
+    for (guint i = 0; i < all->len; i++) {
+        const given_option *given = &g_array_index(all, given_option, i);
+
+        if (!apply(program->options, given) && !apply(command->options, given))
+            cli_fail(CLI_USAGE, "--%s is not an option of %s", given->name, command->name);
+    }
+    *operands = argv + optind + 1;
+    command->check(*operands);
+    return command;
 }

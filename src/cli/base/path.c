@@ -1,5 +1,5 @@
 /* Paths as text and as lines. */
-#include "cli/path.h"
+#include "cli/base/path.h"
 
 char *cli_path_as_text(const char *path, bool only_ascii) {
     GString *text = g_string_new(NULL);

@@ -1,8 +1,8 @@
 /* Writes paths, which are any bytes, where text is wanted. */
-#ifndef RBIR_CLI_PATH_H
-#define RBIR_CLI_PATH_H
+#ifndef RBIR_CLI_BASE_PATH_H
+#define RBIR_CLI_BASE_PATH_H
 
-#include "cli/report.h"
+#include "cli/base/report.h"
 
 /* Valid UTF-8, or only ASCII: every other byte is written as \xNN. */
 char *cli_path_as_text(const char *path, bool only_ascii);

@@ -1,5 +1,5 @@
 /* Messages and the progress bar, which share stderr. */
-#include "cli/report.h"
+#include "cli/base/report.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>

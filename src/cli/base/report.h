@@ -1,6 +1,6 @@
 /* What the client says on stderr: messages, the progress bar and the exit status. */
-#ifndef RBIR_CLI_REPORT_H
-#define RBIR_CLI_REPORT_H
+#ifndef RBIR_CLI_BASE_REPORT_H
+#define RBIR_CLI_BASE_REPORT_H
 
 #include <glib.h>
 #include <stdbool.h>

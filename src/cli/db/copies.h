@@ -1,6 +1,6 @@
 /* What counts as a copy; docs/copies.md has the reasons. The numbers are pasted into SQL. */
-#ifndef RBIR_CLI_COPIES_H
-#define RBIR_CLI_COPIES_H
+#ifndef RBIR_CLI_DB_COPIES_H
+#define RBIR_CLI_DB_COPIES_H
 
 /* Scheme copy proposes a pair that lies within this distance... */
 #define CLI_COPY_RADIUS 0.38

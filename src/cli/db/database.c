@@ -1,5 +1,5 @@
 /* Connects as psql does, and runs prepared statements. */
-#include "cli/database.h"
+#include "cli/db/database.h"
 
 #include <unistd.h>
 
@@ -12,12 +12,52 @@ static const char settings[] = "SET client_min_messages = error; SET jit = off;"
                                "SET default_transaction_isolation = 'read committed';"
                                "SET extra_float_digits = 1; SET bytea_output = hex";
 
-/* Later connections take these from the first. */
-static const cli_options *connection_options;
+/* Leaves most of a server's 100 connections to others. */
+#define MOST_DEFAULT_JOBS 16
+
+static struct {
+    const char *host, *port, *user, *database; /* NULL leaves it to libpq */
+    enum { PROMPT_IF_NEEDED, PROMPT_NEVER, PROMPT_ALWAYS } prompt;
+    const char *table;
+    int jobs;
+} options = {.table = "images"};
+
+/* Later connections take it from the first. */
 static char *password;
 
+static void parse_jobs(const char *text) {
+    options.jobs = cli_parse_integer("--jobs", text, 1, 1000);
+}
+
+static void never_prompt(G_GNUC_UNUSED const char *value) {
+    options.prompt = PROMPT_NEVER;
+}
+
+static void always_prompt(G_GNUC_UNUSED const char *value) {
+    options.prompt = PROMPT_ALWAYS;
+}
+
+const cli_option cli_database_options[] = {
+    {"table", 't', "NAME", "table to use (default: images)", .text = &options.table},
+    {"jobs", 'j', "N", "files to work on at once (default: one per core)", .parse = parse_jobs},
+    {"dbname", 'd', "DBNAME", "database name, connection string or URI", .text = &options.database},
+    {"host", 'h', "HOSTNAME", "server host or socket directory", .text = &options.host},
+    {"port", 'p', "PORT", "server port", .text = &options.port},
+    {"username", 'U', "USERNAME", "user name", .text = &options.user},
+    {"no-password", 'w', NULL, "never prompt for a password", .parse = never_prompt},
+    {"password", 'W', NULL, "always prompt for a password", .parse = always_prompt},
+    {0},
+};
+
+const char *cli_table_option(void) {
+    return options.table;
+}
+
+int cli_jobs_option(void) {
+    return options.jobs ? options.jobs : MIN((int)g_get_num_processors(), MOST_DEFAULT_JOBS);
+}
+
 static PGconn *open_server(void) {
-    const cli_options *options = connection_options;
     /* A connection string overrides what stands before dbname, but not what follows it. */
     const char *keywords[] = {"host",
                               "port",
@@ -27,8 +67,8 @@ static PGconn *open_server(void) {
                               "dbname",
                               "client_encoding",
                               NULL};
-    const char *values[] = {options->host, options->port,     options->user, password,
-                            "rbir",        options->database, "UTF8",        NULL};
+    const char *values[] = {options.host, options.port,     options.user, password,
+                            "rbir",       options.database, "UTF8",       NULL};
 
     return PQconnectdbParams(keywords, values, true);
 }
@@ -44,15 +84,14 @@ static cli_connection *start_session(PGconn *server) {
     return connection;
 }
 
-cli_connection *cli_connect(const cli_options *options) {
-    connection_options = options;
-    if (options->prompt == CLI_PROMPT_ALWAYS)
+cli_connection *cli_connect(void) {
+    if (options.prompt == PROMPT_ALWAYS)
         password = g_strdup(getpass("Password: "));
 
     PGconn *server = open_server();
 
     if (PQstatus(server) != CONNECTION_OK && PQconnectionNeedsPassword(server) &&
-        options->prompt == CLI_PROMPT_IF_NEEDED) {
+        options.prompt == PROMPT_IF_NEEDED) {
         PQfinish(server);
         password = g_strdup(getpass("Password: "));
         server = open_server();
@@ -79,13 +118,14 @@ cli_connection *cli_connect_again(cli_connection *first) {
             "SELECT set_config('search_path', $1, false),"
             " set_config('synchronous_commit', $2, false)",
             cli_text(PQgetvalue(inherited, 0, 0)), cli_text(PQgetvalue(inherited, 0, 1)));
-    connection->table = first->table;
+    connection->table = g_strdup(first->table);
     return connection;
 }
 
 void cli_disconnect(cli_connection *connection) {
     PQfinish(connection->server);
     g_hash_table_destroy(connection->statements);
+    g_free(connection->table);
     g_free(connection);
 }
 

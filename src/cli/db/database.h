@@ -1,10 +1,10 @@
 /* Connections and statements. */
-#ifndef RBIR_CLI_DATABASE_H
-#define RBIR_CLI_DATABASE_H
+#ifndef RBIR_CLI_DB_DATABASE_H
+#define RBIR_CLI_DB_DATABASE_H
 
 #include <libpq-fe.h>
 
-#include "cli/options.h"
+#include "cli/base/options.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 
@@ -14,13 +14,20 @@ typedef struct cli_connection {
     char *table;            /* quoted and with its schema; stands for {table} in SQL */
 } cli_connection;
 
+/* Those of every command: the server, the table and the number of jobs. */
+extern const cli_option cli_database_options[];
+
+const char *cli_table_option(void);
+int cli_jobs_option(void);
+
 /* Prompts for a password if need be, and exits on failure. */
-cli_connection *cli_connect(const cli_options *options);
+cli_connection *cli_connect(void);
 
 /* One more to the same table, with the same search path. Returns NULL on failure. */
 cli_connection *cli_connect_again(cli_connection *first);
 
 void cli_disconnect(cli_connection *connection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cli_connection, cli_disconnect)
 
 /* A statement's parameter. One that is all zero is NULL. */
 typedef struct cli_value {

@@ -1,5 +1,5 @@
 /* Finds, checks and creates the table and its indexes. */
-#include "cli/table.h"
+#include "cli/db/table.h"
 
 static const struct {
     const char *name, *type, *rest;
@@ -117,9 +117,9 @@ static void check_shape(cli_connection *connection) {
     }
 }
 
-void cli_open_table(cli_connection *connection, const char *name, bool create) {
+void cli_open_table(cli_connection *connection, bool create) {
     /* Before the search path changes. */
-    connection->table = qualified_name(connection, name);
+    connection->table = qualified_name(connection, cli_table_option());
     if (!create && !table_exists(connection))
         cli_fail(CLI_FAILED,
                  "database \"%s\" has no table %s\n"

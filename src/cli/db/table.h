@@ -1,18 +1,18 @@
 /* The client's table: its shape, its indexes and its rows. */
-#ifndef RBIR_CLI_TABLE_H
-#define RBIR_CLI_TABLE_H
+#ifndef RBIR_CLI_DB_TABLE_H
+#define RBIR_CLI_DB_TABLE_H
 
-#include "cli/database.h"
-#include "cli/walk.h"
+#include "cli/db/database.h"
+#include "cli/files/walk.h"
 
 /* The longer side of a stored thumbnail, which is all that image_correlation needs. */
 #define CLI_THUMBNAIL_SIZE "128"
 
 /*
- * Makes {table} stand for the named table and puts the extension on the search path. Exits if
+ * Makes {table} stand for the table of --table and puts the extension on the search path. Exits if
  * either is missing and may not be created, or if the table has another shape.
  */
-void cli_open_table(cli_connection *connection, const char *name, bool create);
+void cli_open_table(cli_connection *connection, bool create);
 
 /* Whether a skgraph index has this column or expression. */
 bool cli_has_index(cli_connection *connection, const char *key);

@@ -1,5 +1,5 @@
 /* One thread per connection, each taking the next task that is left. */
-#include "cli/workers.h"
+#include "cli/db/workers.h"
 
 #include <stdatomic.h>
 

@@ -1,8 +1,8 @@
 /* Spreads numbered tasks over several connections. */
-#ifndef RBIR_CLI_WORKERS_H
-#define RBIR_CLI_WORKERS_H
+#ifndef RBIR_CLI_DB_WORKERS_H
+#define RBIR_CLI_DB_WORKERS_H
 
-#include "cli/database.h"
+#include "cli/db/database.h"
 
 typedef struct cli_tasks {
     const char *label; /* for the progress bar */

@@ -1,9 +1,15 @@
 /* rbir duplicates: prints the groups. */
-#include "cli/commands.h"
-#include "cli/groups.h"
-#include "cli/json.h"
-#include "cli/page.h"
-#include "cli/path.h"
+#include "cli/duplicates/duplicates.h"
+
+#include "cli/duplicates/groups.h"
+#include "cli/output/json.h"
+#include "cli/output/page.h"
+#include "cli/base/path.h"
+
+static struct {
+    bool json;
+    const char *html;
+} options;
 
 static void print_lines(const GPtrArray *groups) {
     for (guint i = 0; i < groups->len; i++) {
@@ -64,20 +70,40 @@ static void write_page(cli_connection *connection, const char *path, const GPtrA
     cli_close_page(page, path);
 }
 
-cli_status cli_duplicates(cli_connection *connection, const cli_options *options) {
-    cli_open_table(connection, options->table, false);
+static cli_status run(G_GNUC_UNUSED char **operands) {
+    g_autoptr(cli_connection) connection = cli_connect();
+
+    cli_open_table(connection, false);
     if (!cli_has_index(connection, "copy_sig"))
         cli_note("this is slow without the indexes, which \"rbir load\" builds when it finishes");
 
-    cli_pictures pictures = cli_propose_pairs(connection, options->jobs);
-    g_autoptr(GPtrArray) groups = cli_find_groups(connection, options->jobs, &pictures);
+    cli_pictures pictures = cli_propose_pairs(connection, cli_jobs_option());
+    g_autoptr(GPtrArray) groups = cli_find_groups(connection, cli_jobs_option(), &pictures);
 
-    if (options->json)
+    if (options.json)
         print_json(groups);
     else
         print_lines(groups);
-    if (options->html)
-        write_page(connection, options->html, groups);
+    if (options.html)
+        write_page(connection, options.html, groups);
     cli_clear_pictures(&pictures);
     return CLI_DONE;
 }
+
+static void check(char **operands) {
+    if (operands[0])
+        cli_fail(CLI_USAGE,
+                 "duplicates takes no folder: it looks at all that \"rbir load\" loaded");
+    if (options.html)
+        cli_check_page_path(options.html);
+}
+
+static const cli_option duplicates_options[] = {
+    {"json", .help = "print JSON", .flag = &options.json},
+    {"html", 0, "FILE", "also write a page with previews", .text = &options.html},
+    {0},
+};
+
+const cli_command cli_duplicates_command = {
+    "duplicates", "  rbir duplicates [OPTION]...        print groups of copies; deletes nothing\n",
+    duplicates_options, check, run};

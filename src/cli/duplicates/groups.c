@@ -4,12 +4,12 @@
  * around a center that all its members are compared with. The outcome does not depend on the order
  * in which the threads get to the pairs, and a family costs a few comparisons per pair at most.
  */
-#include "cli/groups.h"
+#include "cli/duplicates/groups.h"
 
 #include <math.h>
 
-#include "cli/copies.h"
-#include "cli/workers.h"
+#include "cli/db/copies.h"
+#include "cli/db/workers.h"
 
 /* As proposed, the larger picture is first; in a group, its leader is. */
 typedef struct pair {

@@ -1,8 +1,8 @@
 /* Groups of copies. */
-#ifndef RBIR_CLI_GROUPS_H
-#define RBIR_CLI_GROUPS_H
+#ifndef RBIR_CLI_DUPLICATES_GROUPS_H
+#define RBIR_CLI_DUPLICATES_GROUPS_H
 
-#include "cli/pictures.h"
+#include "cli/duplicates/pictures.h"
 
 typedef struct cli_member {
     const cli_row *row;

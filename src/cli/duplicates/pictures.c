@@ -2,10 +2,10 @@
  * Proposes pairs of pictures. Each picture proposes only its nearest few, so that the pairs grow
  * in step with the table even where all signatures are near, as those of flat images are.
  */
-#include "cli/pictures.h"
+#include "cli/duplicates/pictures.h"
 
-#include "cli/copies.h"
-#include "cli/workers.h"
+#include "cli/db/copies.h"
+#include "cli/db/workers.h"
 
 /* A format for the limit, which the planner must see. */
 /* clang-format off */

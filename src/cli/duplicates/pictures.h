@@ -1,8 +1,8 @@
 /* The table as rbir duplicates sees it: distinct pictures, and the pairs that might be copies. */
-#ifndef RBIR_CLI_PICTURES_H
-#define RBIR_CLI_PICTURES_H
+#ifndef RBIR_CLI_DUPLICATES_PICTURES_H
+#define RBIR_CLI_DUPLICATES_PICTURES_H
 
-#include "cli/table.h"
+#include "cli/db/table.h"
 
 /* Rows whose thumbnails are equal are one picture. */
 typedef struct cli_picture {

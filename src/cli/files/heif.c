@@ -1,11 +1,11 @@
 /* Turns HEIC and AVIF into PNG, with their transparency and their color space. */
-#include "cli/heif.h"
+#include "cli/files/heif.h"
 
 #include <lcms2.h>
 #include <libheif/heif.h>
 #include <png.h>
 
-#include "cli/image_file.h"
+#include "cli/files/image_file.h"
 
 typedef struct heif_context heif_context;
 typedef struct heif_image_handle heif_image_handle;

@@ -1,6 +1,6 @@
 /* HEIC and AVIF, whose decoders are kept out of the server. */
-#ifndef RBIR_CLI_HEIF_H
-#define RBIR_CLI_HEIF_H
+#ifndef RBIR_CLI_FILES_HEIF_H
+#define RBIR_CLI_FILES_HEIF_H
 
 #include <glib.h>
 

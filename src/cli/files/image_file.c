@@ -1,11 +1,11 @@
 /* Tells images from other files, and reads them. */
-#include "cli/image_file.h"
+#include "cli/files/image_file.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "cli/heif.h"
+#include "cli/files/heif.h"
 #include "image/image.h"
 
 bool cli_is_named_like_image(const char *path) {

@@ -1,8 +1,8 @@
 /* Reads image files for the server. */
-#ifndef RBIR_CLI_IMAGE_FILE_H
-#define RBIR_CLI_IMAGE_FILE_H
+#ifndef RBIR_CLI_FILES_IMAGE_FILE_H
+#define RBIR_CLI_FILES_IMAGE_FILE_H
 
-#include "cli/report.h"
+#include "cli/base/report.h"
 
 /* A message to the server must stay under 1 GiB. */
 #define CLI_MOST_IMAGE_BYTES 1000000000

@@ -2,15 +2,15 @@
  * Walks folders. Each walk stays clear of symbolic links and queues their targets for a walk of
  * their own, so that a file has one name however it is reached.
  */
-#include "cli/walk.h"
+#include "cli/files/walk.h"
 
 #include <errno.h>
 #include <fts.h>
 #include <stdint.h>
 #include <sys/stat.h>
 
-#include "cli/image_file.h"
-#include "cli/path.h"
+#include "cli/files/image_file.h"
+#include "cli/base/path.h"
 
 typedef struct walk {
     cli_listing listing;

@@ -1,8 +1,8 @@
 /* The files in folders, and whether they have changed. */
-#ifndef RBIR_CLI_WALK_H
-#define RBIR_CLI_WALK_H
+#ifndef RBIR_CLI_FILES_WALK_H
+#define RBIR_CLI_FILES_WALK_H
 
-#include "cli/report.h"
+#include "cli/base/report.h"
 
 typedef struct cli_file {
     char *path; /* absolute, and through no symbolic link */

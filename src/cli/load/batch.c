@@ -2,10 +2,10 @@
  * Sends images. A statement is a transaction, and a path has at most one row, so a load may stop
  * anywhere. Statements lock paths in ascending order, so two loads cannot deadlock.
  */
-#include "cli/batch.h"
+#include "cli/load/batch.h"
 
-#include "cli/path.h"
-#include "cli/table.h"
+#include "cli/base/path.h"
+#include "cli/db/table.h"
 
 #define BATCH_BYTES (1 << 20)
 

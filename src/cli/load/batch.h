@@ -1,10 +1,10 @@
 /* Images on their way into the table. */
-#ifndef RBIR_CLI_BATCH_H
-#define RBIR_CLI_BATCH_H
+#ifndef RBIR_CLI_LOAD_BATCH_H
+#define RBIR_CLI_LOAD_BATCH_H
 
-#include "cli/database.h"
-#include "cli/image_file.h"
-#include "cli/walk.h"
+#include "cli/db/database.h"
+#include "cli/files/image_file.h"
+#include "cli/files/walk.h"
 
 typedef struct cli_upload {
     const cli_file *file;

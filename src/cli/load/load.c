@@ -1,14 +1,16 @@
 /* rbir load: decides which files need loading, and counts what became of them. */
-#include "cli/commands.h"
+#include "cli/load/load.h"
 
-#include "cli/batch.h"
-#include "cli/table.h"
-#include "cli/workers.h"
+#include "cli/load/batch.h"
+#include "cli/db/table.h"
+#include "cli/db/workers.h"
 
 typedef struct load {
     GArray *uploads; /* of cli_upload; the file of one that is no image becomes NULL */
     size_t added, updated, unchanged, unreadable, others, gone;
 } load;
+
+static struct { bool store, prune; } options;
 
 static _Thread_local cli_batch batch;
 
@@ -53,8 +55,7 @@ static bool is_under_a_root(const char *path, const GPtrArray *roots) {
 }
 
 /* Compares the files with the table's rows, and keeps those that need loading. */
-static void plan_load(cli_connection *connection, const cli_options *options,
-                      const cli_listing *listing, load *self) {
+static void plan_load(cli_connection *connection, const cli_listing *listing, load *self) {
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree cli_upload *all = g_new0(cli_upload, listing->files->len);
     g_autoptr(PGresult) rows =
@@ -62,7 +63,7 @@ static void plan_load(cli_connection *connection, const cli_options *options,
 
     for (guint i = 0; i < listing->files->len; i++) {
         all[i].file = &g_array_index(listing->files, cli_file, i);
-        all[i].store = options->store;
+        all[i].store = options.store;
         g_hash_table_insert(by_path, all[i].file->path, &all[i]);
     }
     for (int i = 0; i < PQntuples(rows); i++) {
@@ -74,10 +75,10 @@ static void plan_load(cli_connection *connection, const cli_options *options,
             if (is_under_a_root(known.file.path, listing->roots) &&
                 cli_look_for(&known.file) == CLI_FILE_GONE) {
                 self->gone++;
-                if (options->prune)
+                if (options.prune)
                     delete_row(connection, known.id);
             }
-        } else if (cli_same_version(upload->file, &known.file) && (is_stored || !options->store)) {
+        } else if (cli_same_version(upload->file, &known.file) && (is_stored || !options.store)) {
             self->unchanged++;
             *upload = (cli_upload){0};
         } else {
@@ -99,27 +100,28 @@ static void make_durable(cli_connection *connection) {
     CLI_RUN(connection, "SELECT FROM {table} LIMIT 1 FOR KEY SHARE");
 }
 
-static void print_summary(const load *self, const cli_options *options) {
+static void print_summary(const load *self) {
     printf("%zu added, %zu updated, %zu unchanged, %zu unreadable", self->added, self->updated,
            self->unchanged, self->unreadable);
     if (self->others > 0)
         printf(", %zu not images", self->others);
     if (self->gone > 0)
-        printf(options->prune ? ", %zu pruned" : ", %zu gone (--prune deletes their rows)",
+        printf(options.prune ? ", %zu pruned" : ", %zu gone (--prune deletes their rows)",
                self->gone);
     putchar('\n');
 }
 
-cli_status cli_load(cli_connection *connection, const cli_options *options) {
-    cli_listing listing = cli_walk(options->operands);
+static cli_status run(char **operands) {
+    g_autoptr(cli_connection) connection = cli_connect();
+    cli_listing listing = cli_walk(operands);
     load self = {.uploads = g_array_new(false, false, sizeof(cli_upload)),
                  .unreadable = listing.unreadable};
 
-    cli_open_table(connection, options->table, true);
+    cli_open_table(connection, true);
     CLI_RUN(connection, "SET synchronous_commit = off");
-    plan_load(connection, options, &listing, &self);
+    plan_load(connection, &listing, &self);
     cli_run_tasks(
-        connection, options->jobs,
+        connection, cli_jobs_option(),
         (cli_tasks){"loading", self.uploads->len, load_file, self.uploads, send_last_batch});
     for (guint i = 0; i < self.uploads->len; i++)
         settle(connection, &self, &g_array_index(self.uploads, cli_upload, i));
@@ -129,8 +131,25 @@ cli_status cli_load(cli_connection *connection, const cli_options *options) {
     if (self.added > self.unchanged / 10)
         CLI_RUN(connection, "ANALYZE {table} (id, sig, copy_sig)");
     make_durable(connection);
-    print_summary(&self, options);
+    print_summary(&self);
     g_array_unref(self.uploads);
     cli_clear_listing(&listing);
     return self.unreadable > 0 ? CLI_UNREADABLE : CLI_DONE;
 }
+
+static void check(char **operands) {
+    if (!operands[0])
+        cli_fail(CLI_USAGE, "load needs a folder");
+}
+
+static const cli_option load_options[] = {
+    {"store", .help = "keep each file's bytes too, in the column data", .flag = &options.store},
+    {"prune", .help = "delete the rows of files that are gone from these folders",
+     .flag = &options.prune},
+    {0},
+};
+
+const cli_command cli_load_command = {
+    "load",
+    "  rbir load [OPTION]... DIR...       add the new and changed images in these folders\n",
+    load_options, check, run};

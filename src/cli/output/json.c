@@ -1,7 +1,7 @@
 /* Rows as JSON. */
-#include "cli/json.h"
+#include "cli/output/json.h"
 
-#include "cli/path.h"
+#include "cli/base/path.h"
 
 json_t *cli_json_of_row(const cli_row *row) {
     const char *path = row->file.path;

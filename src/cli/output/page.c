@@ -1,11 +1,11 @@
 /* Writes HTML. */
-#include "cli/page.h"
+#include "cli/output/page.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#include "cli/image_file.h"
-#include "cli/path.h"
+#include "cli/files/image_file.h"
+#include "cli/base/path.h"
 
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"

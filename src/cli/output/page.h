@@ -1,10 +1,10 @@
 /* The parts that the pages of --html share. A page needs no other file and has no script. */
-#ifndef RBIR_CLI_PAGE_H
-#define RBIR_CLI_PAGE_H
+#ifndef RBIR_CLI_OUTPUT_PAGE_H
+#define RBIR_CLI_OUTPUT_PAGE_H
 
 #include <stdio.h>
 
-#include "cli/table.h"
+#include "cli/db/table.h"
 
 /* Exits if a page cannot or should not be written there, before any work is spent on it. */
 void cli_check_page_path(const char *path);

@@ -1,11 +1,14 @@
 /* rbir search: the queries and what they print. */
-#include "cli/search.h"
+#include "cli/search/search.h"
 
-#include "cli/commands.h"
-#include "cli/copies.h"
-#include "cli/image_file.h"
-#include "cli/json.h"
-#include "cli/path.h"
+#include <math.h>
+
+#include "cli/search/answer.h"
+#include "cli/output/page.h"
+#include "cli/db/copies.h"
+#include "cli/files/image_file.h"
+#include "cli/output/json.h"
+#include "cli/base/path.h"
 
 /* Each is a format for the limit, which the planner must see, and is sorted once more for ties. */
 #define NEAREST_SQL(signature)                                                                     \
@@ -98,7 +101,11 @@ static void clear_hit(void *hit) {
     g_free(((cli_hit *)hit)->row.file.path);
 }
 
-cli_status cli_search(cli_connection *connection, const cli_options *options) {
+static cli_options given;
+
+static cli_status run(G_GNUC_UNUSED char **operands) {
+    g_autoptr(cli_connection) connection = cli_connect();
+    const cli_options *options = &given;
     const cli_region *region = &options->region;
     g_auto(cli_image_file) file = {0};
     g_autoptr(GArray) hits = g_array_new(false, false, sizeof(cli_hit));
@@ -114,7 +121,7 @@ cli_status cli_search(cli_connection *connection, const cli_options *options) {
     if (region->width > 0)
         answer.region = g_strdup_printf("(%d,%d),(%d,%d)", region->x, region->y,
                                         region->x + region->width, region->y + region->height);
-    cli_open_table(connection, options->table, false);
+    cli_open_table(connection, false);
 
     g_autoptr(PGresult) rows = options->copies ? find_copies(connection, options, &answer)
                                                : find_nearest(connection, options, &answer);
@@ -136,3 +143,68 @@ cli_status cli_search(cli_connection *connection, const cli_options *options) {
     g_free(answer.signature);
     return CLI_DONE;
 }
+
+static void parse_region(const char *text) {
+    const int farthest = 1 << 28;
+    g_auto(GStrv) parts = g_strsplit(text, ",", 0);
+
+    if (g_strv_length(parts) != 4)
+        cli_fail(CLI_USAGE, "--region takes X,Y,WIDTH,HEIGHT, as in 40,10,200,150");
+    given.region =
+        (cli_region){cli_parse_integer("X of --region", g_strstrip(parts[0]), -farthest, farthest),
+                     cli_parse_integer("Y of --region", g_strstrip(parts[1]), -farthest, farthest),
+                     cli_parse_integer("WIDTH of --region", g_strstrip(parts[2]), 1, farthest),
+                     cli_parse_integer("HEIGHT of --region", g_strstrip(parts[3]), 1, farthest)};
+}
+
+static void add_color(const char *text) {
+    cli_color color = {.weight = 1};
+    /* An unquoted # starts a comment in the shell, so it may be left out. */
+    const char *digits = text + (text[0] == '#');
+
+    if (!g_regex_match_simple("^[[:xdigit:]]{6}(:[0-9]*\\.?[0-9]+)?\\z", digits, G_REGEX_RAW, 0))
+        cli_fail(CLI_USAGE, "--color takes '#RRGGBB' or '#RRGGBB:WEIGHT', not \"%s\"", text);
+    snprintf(color.code, sizeof color.code, "#%.6s", digits);
+    if (digits[6])
+        color.weight = g_ascii_strtod(digits + 7, NULL);
+    if (color.weight == 0 || isinf(color.weight))
+        cli_fail(CLI_USAGE, "the weight of a color must be above 0 and finite");
+    if (!given.colors)
+        given.colors = g_array_new(false, false, sizeof color);
+    g_array_append_val(given.colors, color);
+}
+
+static void parse_limit(const char *text) {
+    given.limit = cli_parse_integer("--limit", text, 1, G_MAXINT);
+}
+
+static void check(char **operands) {
+    if (given.copies + (given.colors != NULL) + (given.region.width > 0) > 1)
+        cli_fail(CLI_USAGE, "give only one of --copies, --color and --region");
+    if (g_strv_length(operands) != (given.colors ? 0 : 1))
+        cli_fail(CLI_USAGE, "search needs either one image or --color");
+    if (given.html)
+        cli_check_page_path(given.html);
+    if (given.limit == 0)
+        given.limit = given.copies ? G_MAXINT : 10;
+    given.operands = operands;
+}
+
+static const cli_option search_options[] = {
+    {"copies", .help = "find only edited copies of the image", .flag = &given.copies},
+    {"color", 0, "#RRGGBB[:W]", "search by color; repeat it for a mix, with weights",
+     .parse = add_color},
+    {"region", 0, "X,Y,W,H", "search by this part of the upright image, in pixels",
+     .parse = parse_region},
+    {"limit", 'n', "N", "print at most N images (default: 10, or every copy)",
+     .parse = parse_limit},
+    {"json", .help = "print JSON", .flag = &given.json},
+    {"html", 0, "FILE", "also write a page with previews", .text = &given.html},
+    {0},
+};
+
+const cli_command cli_search_command = {
+    "search",
+    "  rbir search [OPTION]... IMAGE      print distance and path, nearest first\n"
+    "  rbir search [OPTION]... --color '#RRGGBB'\n",
+    search_options, check, run};

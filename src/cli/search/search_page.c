@@ -1,8 +1,8 @@
 /* The page of rbir search: the query with its regions, and the hits with their distances. */
 #include <math.h>
 
-#include "cli/page.h"
-#include "cli/search.h"
+#include "cli/output/page.h"
+#include "cli/search/answer.h"
 
 #define QUERY_SIDE 384
 
