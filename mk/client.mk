@@ -4,7 +4,7 @@ CLIENT_PACKAGES = glib-2.0 jansson libheif
 CLIENT_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRBIR_VERSION='"$(EXTVERSION)"' \
 	-isystem $(includedir) $(call package_cppflags,$(CLIENT_PACKAGES))
 CLIENT_LIBS := -L$(libdir) -lpq $(shell $(PKG_CONFIG) --silence-errors --libs $(CLIENT_PACKAGES))
-CLIENT_OBJECTS := $(patsubst %.c,$(BUILD)/client/%.o,$(sort $(wildcard src/cli/*.c src/cli/*/*.c)))
+CLIENT_OBJECTS := $(patsubst %.c,$(BUILD)/client/%.o,$(call sources_in,src/cli))
 CLIENT_PROGRAM = $(BUILD)/rbir
 
 # Debian and Red Hat keep PostgreSQL's programs off the PATH, so there the client is linked into
