@@ -35,10 +35,10 @@ CREATE FUNCTION signature_scheme(sig bitsignature) RETURNS text
     LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 
 COMMENT ON TYPE bitsignature IS 'signature of an image, written scheme:hex';
-COMMENT ON FUNCTION bitsignature_in IS 'I/O';
-COMMENT ON FUNCTION bitsignature_out IS 'I/O';
-COMMENT ON FUNCTION bitsignature_recv IS 'I/O';
-COMMENT ON FUNCTION bitsignature_send IS 'I/O';
-COMMENT ON FUNCTION bitsignature_to_varbit IS 'bits of a signature';
-COMMENT ON FUNCTION make_signature IS 'signature of a scheme with the given bits';
-COMMENT ON FUNCTION signature_scheme IS 'name of the scheme of a signature';
+COMMENT ON FUNCTION bitsignature_in(cstring) IS 'I/O';
+COMMENT ON FUNCTION bitsignature_out(bitsignature) IS 'I/O';
+COMMENT ON FUNCTION bitsignature_recv(internal) IS 'I/O';
+COMMENT ON FUNCTION bitsignature_send(bitsignature) IS 'I/O';
+COMMENT ON FUNCTION bitsignature_to_varbit(bitsignature) IS 'bits of a signature';
+COMMENT ON FUNCTION make_signature(varbit, text) IS 'signature of a scheme with the given bits';
+COMMENT ON FUNCTION signature_scheme(bitsignature) IS 'name of the scheme of a signature';

@@ -59,12 +59,12 @@ CREATE OPERATOR CLASS bitsignature_ops DEFAULT FOR TYPE bitsignature USING hash 
     FUNCTION 1 bitsignature_hash(bitsignature),
     FUNCTION 2 bitsignature_hash_extended(bitsignature, bigint);
 
-COMMENT ON FUNCTION bitsignature_eq IS 'implementation of = operator';
-COMMENT ON FUNCTION bitsignature_ne IS 'implementation of <> operator';
-COMMENT ON FUNCTION bitsignature_lt IS 'implementation of < operator';
-COMMENT ON FUNCTION bitsignature_le IS 'implementation of <= operator';
-COMMENT ON FUNCTION bitsignature_gt IS 'implementation of > operator';
-COMMENT ON FUNCTION bitsignature_ge IS 'implementation of >= operator';
-COMMENT ON FUNCTION bitsignature_cmp IS 'less-equal-greater';
-COMMENT ON FUNCTION bitsignature_hash IS 'hash';
-COMMENT ON FUNCTION bitsignature_hash_extended IS 'hash';
+COMMENT ON FUNCTION bitsignature_eq(bitsignature, bitsignature) IS 'implementation of = operator';
+COMMENT ON FUNCTION bitsignature_ne(bitsignature, bitsignature) IS 'implementation of <> operator';
+COMMENT ON FUNCTION bitsignature_lt(bitsignature, bitsignature) IS 'implementation of < operator';
+COMMENT ON FUNCTION bitsignature_le(bitsignature, bitsignature) IS 'implementation of <= operator';
+COMMENT ON FUNCTION bitsignature_gt(bitsignature, bitsignature) IS 'implementation of > operator';
+COMMENT ON FUNCTION bitsignature_ge(bitsignature, bitsignature) IS 'implementation of >= operator';
+COMMENT ON FUNCTION bitsignature_cmp(bitsignature, bitsignature) IS 'less-equal-greater';
+COMMENT ON FUNCTION bitsignature_hash(bitsignature) IS 'hash';
+COMMENT ON FUNCTION bitsignature_hash_extended(bitsignature, bigint) IS 'hash';

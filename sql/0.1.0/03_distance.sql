@@ -31,11 +31,16 @@ CREATE OPERATOR <@ (
     COMMUTATOR = @>, RESTRICT = contsel, JOIN = contjoinsel
 );
 
-COMMENT ON FUNCTION bitsignature_distance IS 'implementation of <-> operator';
-COMMENT ON FUNCTION bitsignature_union IS 'implementation of | operator';
-COMMENT ON FUNCTION bitsignature_contains IS 'implementation of @> operator';
-COMMENT ON FUNCTION bitsignature_contained IS 'implementation of <@ operator';
-COMMENT ON FUNCTION emd IS 'earth mover''s distance between two signatures of one scheme';
+COMMENT ON FUNCTION bitsignature_distance(bitsignature, bitsignature) IS
+    'implementation of <-> operator';
+COMMENT ON FUNCTION bitsignature_union(bitsignature, bitsignature) IS
+    'implementation of | operator';
+COMMENT ON FUNCTION bitsignature_contains(bitsignature, bitsignature) IS
+    'implementation of @> operator';
+COMMENT ON FUNCTION bitsignature_contained(bitsignature, bitsignature) IS
+    'implementation of <@ operator';
+COMMENT ON FUNCTION emd(bitsignature, bitsignature) IS
+    'earth mover''s distance between two signatures of one scheme';
 COMMENT ON OPERATOR <-> (bitsignature, bitsignature) IS 'earth mover''s distance';
 COMMENT ON OPERATOR | (bitsignature, bitsignature) IS 'union (scheme paper)';
 COMMENT ON OPERATOR @> (bitsignature, bitsignature) IS 'has every bit of (scheme paper)';

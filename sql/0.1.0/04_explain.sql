@@ -15,6 +15,7 @@ CREATE FUNCTION emd_flows(a bitsignature, b bitsignature)
     AS 'MODULE_PATHNAME', 'rbir_emd_flows'
     LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 50 ROWS 400;
 
-COMMENT ON FUNCTION signature_weights IS 'weight of each bin of a signature';
-COMMENT ON FUNCTION ground_distances IS 'cost of moving weight between the bins of a scheme';
-COMMENT ON FUNCTION emd_flows IS 'cheapest way to move the weight of one signature to another';
+COMMENT ON FUNCTION signature_weights(bitsignature) IS 'weight of each bin of a signature';
+COMMENT ON FUNCTION ground_distances(text) IS 'cost of moving weight between the bins of a scheme';
+COMMENT ON FUNCTION emd_flows(bitsignature, bitsignature) IS
+    'cheapest way to move the weight of one signature to another';

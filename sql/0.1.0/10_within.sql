@@ -16,8 +16,10 @@ CREATE OPERATOR <~ (
     RESTRICT = contsel, JOIN = contjoinsel
 );
 
-COMMENT ON FUNCTION emd_within_support IS 'planner support for emd_within';
-COMMENT ON FUNCTION emd_within IS 'whether two signatures are at most the radius apart';
+COMMENT ON FUNCTION emd_within_support(internal) IS 'planner support for emd_within';
+COMMENT ON FUNCTION emd_within(bitsignature, bitsignature, float8) IS
+    'whether two signatures are at most the radius apart';
 COMMENT ON TYPE emd_ball IS 'signature and radius of an emd_within index condition';
-COMMENT ON FUNCTION bitsignature_may_be_within IS 'implementation of <~ operator';
+COMMENT ON FUNCTION bitsignature_may_be_within(bitsignature, emd_ball) IS
+    'implementation of <~ operator';
 COMMENT ON OPERATOR <~ (bitsignature, emd_ball) IS 'within the ball, or of another scheme';

@@ -19,8 +19,8 @@ CREATE FUNCTION skgraph_edges(index regclass)
 CREATE FUNCTION skgraph_verify(index regclass) RETURNS boolean
     AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE STRICT PARALLEL UNSAFE COST 100000;
 
-COMMENT ON FUNCTION skgraph_handler IS 'skgraph index access method handler';
+COMMENT ON FUNCTION skgraph_handler(internal) IS 'skgraph index access method handler';
 COMMENT ON ACCESS METHOD skgraph IS 'signature graph index access method';
-COMMENT ON FUNCTION skgraph_clusters IS 'clusters of a skgraph index';
-COMMENT ON FUNCTION skgraph_edges IS 'edges between the clusters of a skgraph index';
-COMMENT ON FUNCTION skgraph_verify IS 'check a skgraph index against its table';
+COMMENT ON FUNCTION skgraph_clusters(regclass) IS 'clusters of a skgraph index';
+COMMENT ON FUNCTION skgraph_edges(regclass) IS 'edges between the clusters of a skgraph index';
+COMMENT ON FUNCTION skgraph_verify(regclass) IS 'check a skgraph index against its table';
