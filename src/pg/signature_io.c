@@ -5,7 +5,19 @@
 #include "utils/builtins.h"
 #include "utils/varbit.h"
 
+#include "pg/type_modifier.h"
 #include "scheme/input.h"
+
+/*
+ * COPY applies no cast, and leaves the column's modifier to the input functions. The server passes
+ * it to those declared with one argument too; only a call by name comes without it.
+ */
+static Datum checked_input(FunctionCallInfo fcinfo, const rbir_scheme *scheme,
+                           const uint8_t *bytes) {
+    if (PG_NARGS() > 2 && !rbir_fits_modifier(scheme, PG_GETARG_INT32(2), fcinfo->context))
+        return (Datum)0;
+    return rbir_signature_datum(scheme, bytes);
+}
 
 PG_FUNCTION_INFO_V1(bitsignature_in);
 Datum bitsignature_in(PG_FUNCTION_ARGS) {
@@ -17,7 +29,7 @@ Datum bitsignature_in(PG_FUNCTION_ARGS) {
     if (rbir_split_text(&input, literal, &digits)) {
         hex_decode(digits, 2 * (size_t)input.scheme->bytes, (char *)bytes);
         if (rbir_check_bytes(&input, bytes))
-            return rbir_signature_datum(input.scheme, bytes);
+            return checked_input(fcinfo, input.scheme, bytes);
     }
     ereturn(fcinfo->context, (Datum)0, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
             errmsg("invalid input syntax for type bitsignature: \"%s\"",
@@ -48,7 +60,7 @@ Datum bitsignature_recv(PG_FUNCTION_ARGS) {
     if (!rbir_check_binary(&input, data, size))
         ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
                 errmsg("invalid binary value for type bitsignature"), errdetail("%s", input.fault));
-    return rbir_signature_datum(input.scheme, data + 1);
+    return checked_input(fcinfo, input.scheme, data + 1);
 }
 
 /* The stored form is the binary form, and is laid out like a bytea. */
