@@ -1,7 +1,9 @@
 /* Tells image formats apart by their content. */
+#include "image/format.h"
+
 #include <string.h>
 
-#include "image/decoding.h"
+#include "image/decoders.h"
 
 typedef struct file_format {
     const char *name;
@@ -97,6 +99,8 @@ const char *rbir_format_name(const uint8_t *bytes, size_t size) {
 rbir_status rbir_decode(rbir_decoding *decoding) {
     rbir_reading *reading = decoding->reading;
 
+    if (reading->pixels)
+        return rbir_decode_pixels(decoding);
     if (reading->size == 0)
         return rbir_fail(decoding, RBIR_IMAGE_EMPTY, "image is empty");
 

@@ -3,7 +3,7 @@
 
 #include <gif_lib.h>
 
-#include "image/layer.h"
+#include "image/decoders.h"
 
 #define CHANNELS 4
 

@@ -58,6 +58,8 @@ typedef struct rbir_sample_cache rbir_sample_cache;
 rbir_sample_cache *rbir_new_sample_cache(void);
 /* Call it before the cache serves another image. The memory stays, to be used again. */
 void rbir_clear_sample_cache(rbir_sample_cache *cache);
+/* Gives up the samples and all memory, if there is more than that. */
+void rbir_limit_sample_cache(rbir_sample_cache *cache, size_t most_bytes);
 void rbir_free_sample_cache(rbir_sample_cache *cache);
 
 /* One image, which may be read any number of times. The caller zeroes it and sets the first part.
@@ -72,7 +74,12 @@ typedef struct rbir_reading {
     const char *format; /* "jpeg", "png", ...; NULL if unknown */
     int32_t width;      /* upright; 0 if unknown */
     int32_t height;
-    bool has_alpha;    /* some pixel may be transparent */
+    int orientation;              /* as in EXIF, 1 to 8 */
+    bool has_alpha;               /* some pixel may be transparent */
+    bool is_lossy;                /* JPEG, lossy WebP, or JPEG inside a TIFF */
+    uint16_t quantization[2][64]; /* a JPEG's first two channels, row by row; else zeros */
+    const uint8_t *exif;          /* within the bytes, or NULL; it may start with "Exif\0\0" */
+    size_t exif_size;
     char message[200]; /* the cause, when the status is not RBIR_OK */
 } rbir_reading;
 
@@ -105,7 +112,7 @@ typedef struct rbir_thumbnail {
 
 /*
  * Makes an upright sRGB copy whose longer side is at most size, which must be positive. Also fills
- * the picture, which for a small thumbnail is the very one that rbir_read_picture gives.
+ * the picture, unless NULL: for a small thumbnail it is the very one that rbir_read_picture gives.
  */
 rbir_status rbir_read_thumbnail(rbir_reading *reading, int32_t size, rbir_thumbnail *thumbnail,
                                 rbir_picture *picture);

@@ -10,19 +10,13 @@
 
 #include <jerror.h>
 
-#include "image/layer.h"
+#include "image/decoders.h"
 
 #if JPEG_LIB_VERSION >= 70
 #define BLOCK_SIDE(component) ((component)->DCT_h_scaled_size)
 #else
 #define BLOCK_SIDE(component) ((component)->DCT_scaled_size)
 #endif
-
-/*
- * Scaling in the DCT averages squares of pixels, which is a poorer filter than the resampler's. It
- * stops while the picture still has this many samples per pixel, both ways.
- */
-#define LEAST_SAMPLES_PER_PIXEL 2
 
 #define BYTES_BETWEEN_POLLS (1 << 20)
 #define MOST_BATCH_ROWS (MAX_SAMP_FACTOR * DCTSIZE)
@@ -215,16 +209,15 @@ static int64_t coefficient_bytes(j_decompress_ptr info) {
     return blocks * (int64_t)sizeof(JBLOCK);
 }
 
-static unsigned choose_divisor(const rbir_decoding *decoding) {
-    int32_t width = decoding->box.right - decoding->box.left;
-    int32_t height = decoding->box.bottom - decoding->box.top;
-    int32_t divisor = DCTSIZE;
+static void note_quantization(j_decompress_ptr info, rbir_reading *reading) {
+    reading->is_lossy = true;
+    for (int i = 0; i < rbir_min(2, info->num_components); i++) {
+        int number = info->comp_info[i].quant_tbl_no;
 
-    while (divisor > 1 &&
-           (rbir_min(width, height) < divisor * LEAST_SAMPLES_PER_PIXEL * RBIR_SIDE ||
-            rbir_max(width, height) < divisor * decoding->thumbnail_size))
-        divisor /= 2;
-    return divisor;
+        if (number < NUM_QUANT_TBLS && info->quant_tbl_ptrs[number])
+            memcpy(reading->quantization[i], info->quant_tbl_ptrs[number]->quantval,
+                   sizeof reading->quantization[i]);
+    }
 }
 
 static void read_header(jpeg_reader *reader) {
@@ -237,10 +230,12 @@ static void read_header(jpeg_reader *reader) {
     if (info->data_precision != 8)
         ERREXIT(info, JERR_BAD_PRECISION);
     require(reader, choose_model(reader));
-    require(reader, rbir_begin_pixels(decoding, info->image_width, info->image_height,
-                                      coefficient_bytes(info)));
     for (int part = 0; part < 256; part++)
         require(reader, rbir_append_profile(decoding, reader->profile_parts[part]));
+    note_quantization(info, decoding->reading);
+    decoding->can_scale = true;
+    require(reader, rbir_begin_pixels(decoding, info->image_width, info->image_height,
+                                      coefficient_bytes(info)));
 }
 
 /* A file that ends between two scans draws no warning, so see what the scans have covered. */
@@ -270,14 +265,16 @@ static void open_layers(jpeg_reader *reader) {
         if (i == 0 || component->h_samp_factor != components[i - 1].h_samp_factor ||
             component->v_samp_factor != components[i - 1].v_samp_factor)
             reader->layers[reader->layer_count++] = (rbir_layer){
-                .columns = {info->max_h_samp_factor * DCTSIZE, component->h_samp_factor * side, 0,
-                            1, (int32_t)component->downsampled_width},
-                .rows = {info->max_v_samp_factor * DCTSIZE, component->v_samp_factor * side, 0, 1,
-                         (int32_t)component->downsampled_height},
-                .first_plane = i,
+                .samples = {.columns = {info->max_h_samp_factor * DCTSIZE,
+                                        component->h_samp_factor * side, 0, 1,
+                                        (int32_t)component->downsampled_width},
+                            .rows = {info->max_v_samp_factor * DCTSIZE,
+                                     component->v_samp_factor * side, 0, 1,
+                                     (int32_t)component->downsampled_height},
+                            .first_plane = i},
                 .batch = component->v_samp_factor * side,
             };
-        reader->layers[reader->layer_count - 1].planes++;
+        reader->layers[reader->layer_count - 1].samples.planes++;
     }
     for (int i = 0; i < reader->layer_count; i++)
         require(reader, rbir_open_layer(&reader->layers[i], reader->decoding));
@@ -290,13 +287,13 @@ static void read_batch(jpeg_reader *reader) {
     for (int i = 0; i < reader->layer_count; i++) {
         const rbir_layer *layer = &reader->layers[i];
 
-        for (int plane = 0; plane < layer->planes; plane++)
+        for (int plane = 0; plane < layer->samples.planes; plane++)
             for (int32_t row = 0; row < layer->batch; row++)
-                rows[layer->first_plane + plane][row] = rbir_layer_row(layer, plane, row);
+                rows[layer->samples.first_plane + plane][row] = rbir_layer_row(layer, plane, row);
     }
     jpeg_read_raw_data(&reader->info, planes, MOST_BATCH_ROWS);
     for (int i = 0; i < reader->layer_count; i++)
-        rbir_add_batch(&reader->layers[i]);
+        require(reader, rbir_add_batch(&reader->layers[i]));
 }
 
 static void read_file(jpeg_reader *reader) {
@@ -315,7 +312,7 @@ static void read_file(jpeg_reader *reader) {
     info->do_block_smoothing = FALSE;
     info->raw_data_out = TRUE;
     info->scale_num = 1;
-    info->scale_denom = choose_divisor(reader->decoding);
+    info->scale_denom = 1U << reader->decoding->scale;
     jpeg_start_decompress(info);
     open_layers(reader);
     while (info->output_scanline < info->output_height)

@@ -1,84 +1,115 @@
-/* Collects a decoder's rows into strips for the resampler. */
+/* Collects a decoder's rows for the resampler. */
 #include "image/layer.h"
 
 #include <string.h>
 
 #include "image/samples.h"
 
-rbir_status rbir_open_layer(rbir_layer *layer, rbir_decoding *decoding) {
+#define ROWS_BETWEEN_POLLS (16 * RBIR_STRIP)
+
+rbir_status rbir_make_filter(rbir_filter *filter, rbir_decoding *decoding,
+                             const rbir_samples *samples, const rbir_canvas *canvas) {
     rbir_box box = decoding->box;
-    size_t scratch_bytes = 0;
+
+    if (samples->first_plane >= canvas->plane_count)
+        return RBIR_OK;
+    if (!rbir_make_taps(&filter->across, samples->columns, box.left, box.right, canvas->width) ||
+        !rbir_make_taps(&filter->down, samples->rows, box.top, box.bottom, canvas->height))
+        return rbir_fail_no_memory(decoding);
+    return RBIR_OK;
+}
+
+void rbir_free_filter(rbir_filter *filter) {
+    rbir_free_taps(&filter->across);
+    rbir_free_taps(&filter->down);
+}
+
+rbir_status rbir_draw_rows(rbir_decoding *decoding, const rbir_samples *samples, int32_t first,
+                           int32_t count, const rbir_filter *filter, int32_t top,
+                           const rbir_canvas *canvas) {
+    int planes = rbir_min(samples->planes, canvas->plane_count - samples->first_plane);
+
+    if (planes <= 0)
+        return RBIR_OK;
+
+    rbir_taps down = rbir_some_taps(&filter->down, top, canvas->height);
+    int32_t end = rbir_min(first + count, down.end[down.outputs - 1]);
+    void *scratch = rbir_reserve(&decoding->cache->buffers[RBIR_SCRATCH_BUFFER],
+                                 rbir_shrink_scratch_bytes(&filter->across));
+    rbir_status status = scratch ? RBIR_OK : rbir_fail_no_memory(decoding);
+
+    for (int32_t row = rbir_max(first, down.first[0]); row < end && status == RBIR_OK;
+         row += ROWS_BETWEEN_POLLS) {
+        for (int plane = 0; plane < planes; plane++) {
+            rbir_rows rows = {samples->bytes + plane * samples->plane_bytes +
+                                  (row - first) * samples->stride,
+                              samples->stride, row, rbir_min(ROWS_BETWEEN_POLLS, end - row)};
+
+            RBIR_KERNEL(rbir_shrink_rows)
+            (&rows, &filter->across, &down, canvas->planes[samples->first_plane + plane], scratch);
+        }
+        status = rbir_poll(decoding);
+    }
+    return status;
+}
+
+rbir_status rbir_open_layer(rbir_layer *layer, rbir_decoding *decoding) {
+    rbir_samples *samples = &layer->samples;
+    rbir_kept_image *image = &decoding->cache->scales[decoding->scale];
+    int number = image->layer_count++;
+    int32_t rows = rbir_round_up(decoding->kept ? samples->rows.count : RBIR_STRIP, layer->batch);
+    rbir_status status = RBIR_OK;
 
     layer->decoding = decoding;
-    for (int i = 0; i < decoding->canvas_count; i++) {
-        const rbir_canvas *canvas = &decoding->canvases[i];
-
-        if (!rbir_make_taps(&layer->across[i], layer->columns, box.left, box.right,
-                            canvas->width) ||
-            !rbir_make_taps(&layer->down[i], layer->rows, box.top, box.bottom, canvas->height))
-            return rbir_fail_no_memory(decoding);
-
-        size_t needed = rbir_shrink_scratch_bytes(&layer->across[i]);
-
-        scratch_bytes = needed > scratch_bytes ? needed : scratch_bytes;
-    }
-
-    int32_t most_rows = rbir_round_up(rbir_round_up(RBIR_STRIP, layer->batch), RBIR_STRIP);
-
-    layer->stride = rbir_round_up(layer->columns.count, RBIR_VECTOR_BYTES) + RBIR_VECTOR_BYTES;
-    layer->plane_bytes = most_rows * layer->stride;
-
-    size_t sample_bytes = layer->planes * layer->plane_bytes;
-
-    layer->samples = rbir_zeroed_vectors(sample_bytes + scratch_bytes, &layer->memory);
-    if (!layer->samples)
+    samples->stride = rbir_round_up(samples->columns.count, RBIR_VECTOR_BYTES) + RBIR_VECTOR_BYTES;
+    samples->plane_bytes = (rows + layer->batch) * samples->stride;
+    samples->bytes = rbir_reserve(
+        &decoding->cache->buffers[RBIR_LAYER_BUFFERS + decoding->scale * RBIR_MAX_LAYERS + number],
+        samples->planes * samples->plane_bytes + RBIR_STRIP * samples->stride);
+    if (!samples->bytes)
         return rbir_fail_no_memory(decoding);
-    layer->scratch = layer->samples + sample_bytes;
-    return RBIR_OK;
+    image->layers[number] = *samples;
+    for (int i = 0; i < RBIR_MAX_CANVASES && !decoding->kept && status == RBIR_OK; i++)
+        status = rbir_make_filter(&layer->filters[i], decoding, samples, &decoding->canvases[i]);
+    return status;
 }
 
 rbir_status rbir_open_pixel_layer(rbir_layer *layer, rbir_decoding *decoding, rbir_grid columns,
                                   rbir_grid rows) {
     *layer = (rbir_layer){
-        .columns = columns, .rows = rows, .planes = rbir_model_planes(decoding->model), .batch = 1};
+        .samples = {.columns = columns, .rows = rows, .planes = rbir_model_planes(decoding->model)},
+        .batch = 1};
     return rbir_open_layer(layer, decoding);
 }
 
 void rbir_close_layer(rbir_layer *layer) {
-    for (int i = 0; i < RBIR_MAX_CANVASES; i++) {
-        rbir_free_taps(&layer->across[i]);
-        rbir_free_taps(&layer->down[i]);
-    }
-    free(layer->memory);
+    for (int i = 0; i < RBIR_MAX_CANVASES; i++)
+        rbir_free_filter(&layer->filters[i]);
     memset(layer, 0, sizeof *layer);
 }
 
-void rbir_add_batch(rbir_layer *layer) {
-    const rbir_decoding *decoding = layer->decoding;
-    int32_t missing = layer->rows.count - layer->shrunk_rows;
+rbir_status rbir_add_batch(rbir_layer *layer) {
+    rbir_decoding *decoding = layer->decoding;
+    int32_t missing = layer->samples.rows.count - layer->shrunk_rows;
+    rbir_status status = RBIR_OK;
 
     layer->waiting_rows = rbir_min(layer->waiting_rows + layer->batch, missing);
-    if (layer->waiting_rows < rbir_min(RBIR_STRIP, missing))
-        return;
-    for (int plane = 0; plane < layer->planes; plane++) {
-        rbir_rows rows = {layer->samples + plane * layer->plane_bytes, layer->stride,
-                          layer->shrunk_rows, layer->waiting_rows};
-
-        for (int i = 0; i < decoding->canvas_count; i++) {
-            uint32_t *sums = decoding->canvases[i].planes[layer->first_plane + plane];
-
-            RBIR_KERNEL(rbir_shrink_rows)
-            (&rows, &layer->across[i], &layer->down[i], sums, layer->scratch);
-        }
-    }
+    if (decoding->kept || layer->waiting_rows < rbir_min(RBIR_STRIP, missing))
+        return RBIR_OK;
+    for (int i = 0; i < RBIR_MAX_CANVASES && status == RBIR_OK; i++)
+        status = rbir_draw_rows(decoding, &layer->samples, layer->shrunk_rows, layer->waiting_rows,
+                                &layer->filters[i], 0, &decoding->canvases[i]);
     layer->shrunk_rows += layer->waiting_rows;
     layer->waiting_rows = 0;
+    return status;
 }
 
 rbir_status rbir_add_pixels(rbir_layer *layer, const uint8_t *pixels, int channels) {
     RBIR_KERNEL(rbir_split_pixels)
-    (pixels, layer->columns.count, channels, layer->planes, rbir_layer_row(layer, 0, 0),
-     layer->plane_bytes);
-    rbir_add_batch(layer);
-    return rbir_poll(layer->decoding);
+    (pixels, layer->samples.columns.count, channels, layer->decoding->model,
+     rbir_layer_row(layer, 0, 0), layer->samples.plane_bytes);
+
+    rbir_status status = rbir_add_batch(layer);
+
+    return status == RBIR_OK ? rbir_poll(layer->decoding) : status;
 }

@@ -67,23 +67,27 @@ rbir_box rbir_stored_box(int orientation, rbir_box box, int32_t width, int32_t h
     return box;
 }
 
-void rbir_turn_upright(int orientation, const uint8_t *stored, int32_t width, int32_t height,
-                       uint8_t *upright) {
+void rbir_turn_upright(int orientation, const uint8_t *rows, int32_t width, int32_t height,
+                       int32_t top, int32_t count, uint8_t *upright) {
     bool transposed = rbir_is_transposed(orientation);
-    int32_t columns = transposed ? height : width;
-    int32_t rows = transposed ? width : height;
-    ptrdiff_t x_step = transposed ? width : 1;
-    ptrdiff_t y_step = transposed ? 1 : width;
+    ptrdiff_t upright_width = transposed ? height : width;
+    ptrdiff_t upright_height = transposed ? width : height;
+    ptrdiff_t x_step = reverses_x(orientation) ? -1 : 1;
+    ptrdiff_t y_step = reverses_y(orientation) ? -upright_width : upright_width;
 
-    if (reverses_x(orientation)) {
-        stored += (columns - 1) * x_step;
-        x_step = -x_step;
+    if (orientation == 1) {
+        memcpy(upright + (size_t)top * width, rows, (size_t)count * width);
+        return;
     }
-    if (reverses_y(orientation)) {
-        stored += (rows - 1) * y_step;
-        y_step = -y_step;
-    }
-    for (int32_t y = 0; y < rows; y++)
-        for (int32_t x = 0; x < columns; x++)
-            *upright++ = stored[y * y_step + x * x_step];
+    upright += x_step < 0 ? upright_width - 1 : 0;
+    upright += y_step < 0 ? (upright_height - 1) * upright_width : 0;
+    /* The inner loops write neighboring bytes. */
+    if (transposed)
+        for (ptrdiff_t column = 0; column < width; column++)
+            for (ptrdiff_t row = 0; row < count; row++)
+                upright[column * y_step + (top + row) * x_step] = rows[row * width + column];
+    else
+        for (ptrdiff_t row = 0; row < count; row++)
+            for (ptrdiff_t column = 0; column < width; column++)
+                upright[(top + row) * y_step + column * x_step] = rows[row * width + column];
 }

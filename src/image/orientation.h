@@ -14,8 +14,9 @@ static inline bool rbir_is_transposed(int orientation) {
 /* Where a box of the upright image, whose size is given, lies in the file. */
 rbir_box rbir_stored_box(int orientation, rbir_box box, int32_t width, int32_t height);
 
-/* Copies a plane of the given stored size, turning it upright. */
-void rbir_turn_upright(int orientation, const uint8_t *stored, int32_t width, int32_t height,
-                       uint8_t *upright);
+/* Copies `count` rows, those from `top` on of a plane of the given stored size, to the upright
+ * plane. */
+void rbir_turn_upright(int orientation, const uint8_t *rows, int32_t width, int32_t height,
+                       int32_t top, int32_t count, uint8_t *upright);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <png.h>
 
-#include "image/layer.h"
+#include "image/decoders.h"
 
 #define SIGNATURE_BYTES 8
 #define CHUNK_HEADER_BYTES 8
@@ -104,8 +104,6 @@ static void read_header(png_reader *reader) {
     else
         decoding->model = color_type & PNG_COLOR_MASK_COLOR ? RBIR_MODEL_RGB : RBIR_MODEL_GRAY;
     decoding->exif = find_exif(reader);
-    require(reader, rbir_begin_pixels(decoding, png_get_image_width(png, reader->info),
-                                      png_get_image_height(png, reader->info), 0));
 
     png_charp name;
     int compression;
@@ -114,6 +112,8 @@ static void read_header(png_reader *reader) {
 
     if (png_get_iCCP(png, reader->info, &name, &compression, &profile, &profile_size))
         require(reader, rbir_append_profile(decoding, (rbir_span){profile, profile_size}));
+    require(reader, rbir_begin_pixels(decoding, png_get_image_width(png, reader->info),
+                                      png_get_image_height(png, reader->info), 0));
 }
 
 static void read_layer(png_reader *reader, rbir_grid columns, rbir_grid rows) {
@@ -122,7 +122,7 @@ static void read_layer(png_reader *reader, rbir_grid columns, rbir_grid rows) {
     require(reader, rbir_open_pixel_layer(&reader->layer, reader->decoding, columns, rows));
     for (int32_t row = 0; row < rows.count; row++) {
         png_read_row(reader->png, reader->row, NULL);
-        require(reader, rbir_add_pixels(&reader->layer, reader->row, reader->layer.planes));
+        require(reader, rbir_add_pixels(&reader->layer, reader->row, reader->layer.samples.planes));
     }
     rbir_close_layer(&reader->layer);
 }
@@ -167,7 +167,8 @@ rbir_status rbir_decode_png(rbir_decoding *decoding) {
     reader.info = png_create_info_struct(reader.png);
     if (reader.info)
         read_file(&reader);
-    if (reader.status != RBIR_CANCELLED && (!reader.info || reader.lacked_memory))
+    if ((reader.status != RBIR_CANCELLED || decoding->needs_no_pixels) &&
+        (!reader.info || reader.lacked_memory))
         reader.status = rbir_fail_no_memory(decoding);
     rbir_close_layer(&reader.layer);
     png_free(reader.png, reader.row);

@@ -18,19 +18,19 @@
 #define KEPT_TRANSFORMS 8
 #define PIXELS_BETWEEN_POLLS 65536
 
-typedef struct kept_transform {
+typedef struct rbir_transform {
     uint8_t *profile;
     size_t profile_size;
     bool for_inks;
     cmsHTRANSFORM transform; /* NULL for a profile that is useless or needless */
     int black;               /* for inks */
-} kept_transform;
+} rbir_transform;
 
 /*
  * Making a transform costs several times a small JPEG's decoding, and a library of photos has few
  * profiles. The one used last comes first.
  */
-static _Thread_local kept_transform kept[KEPT_TRANSFORMS];
+static _Thread_local rbir_transform kept[KEPT_TRANSFORMS];
 
 static cmsUInt32Number pixel_layout(cmsColorSpaceSignature space, bool for_inks) {
     if (for_inks)
@@ -75,7 +75,7 @@ static int printed_black(cmsHPROFILE printer, cmsHPROFILE srgb, cmsHTRANSFORM fr
     return level <= LIGHTEST_BLACK ? level : 0;
 }
 
-static void make_transform(kept_transform *entry) {
+static void make_transform(rbir_transform *entry) {
     cmsHPROFILE source =
         cmsOpenProfileFromMem(entry->profile, (cmsUInt32Number)entry->profile_size);
 
@@ -98,21 +98,21 @@ static void make_transform(kept_transform *entry) {
     }
 }
 
-static void forget(kept_transform *entry) {
+static void forget(rbir_transform *entry) {
     if (entry->transform)
         cmsDeleteTransform(entry->transform);
     free(entry->profile);
-    *entry = (kept_transform){0};
+    *entry = (rbir_transform){0};
 }
 
-static bool is_same_profile(const kept_transform *a, const kept_transform *b) {
+static bool is_same_profile(const rbir_transform *a, const rbir_transform *b) {
     return a->profile_size == b->profile_size && a->for_inks == b->for_inks &&
            memcmp(a->profile, b->profile, a->profile_size) == 0;
 }
 
 /* Brings the profile's transform to the front. Returns false if memory ran out. */
 static bool keep_transform(const rbir_decoding *decoding, bool for_inks) {
-    kept_transform wanted = {decoding->profile, decoding->profile_size, for_inks, NULL, 0};
+    rbir_transform wanted = {decoding->profile, decoding->profile_size, for_inks, NULL, 0};
     int place = 0;
 
     while (place < KEPT_TRANSFORMS && !is_same_profile(&kept[place], &wanted))
@@ -171,27 +171,29 @@ static void restore_black(int printed, uint8_t *planes, size_t pixels) {
         planes[i] = restored[planes[i]];
 }
 
-static bool is_gray(const uint8_t *planes, size_t pixels) {
-    return memcmp(planes, planes + pixels, 2 * pixels) == 0;
+rbir_status rbir_find_transform(rbir_decoding *decoding) {
+    if (!decoding->profile)
+        return RBIR_OK;
+    if (!keep_transform(decoding, decoding->model >= RBIR_MODEL_CMYK))
+        return rbir_fail_no_memory(decoding);
+    if (kept[0].transform) {
+        decoding->transform = &kept[0];
+        decoding->transform_is_for_gray =
+            cmsGetTransformInputFormat(kept[0].transform) == TYPE_GRAY_8;
+    }
+    return RBIR_OK;
 }
 
 rbir_status rbir_convert_to_srgb(rbir_decoding *decoding, uint8_t *planes, size_t pixels) {
     bool for_inks = decoding->model >= RBIR_MODEL_CMYK;
-    cmsHTRANSFORM transform = NULL;
 
-    if (decoding->profile) {
-        if (!keep_transform(decoding, for_inks))
-            return rbir_fail_no_memory(decoding);
-        transform = kept[0].transform;
-    }
-    if (!transform) {
+    if (!decoding->transform) {
         if (for_inks)
             mix_inks(planes, pixels);
         return RBIR_OK;
     }
-    if (cmsGetTransformInputFormat(transform) == TYPE_GRAY_8 && !is_gray(planes, pixels))
-        return RBIR_OK;
 
+    cmsHTRANSFORM transform = decoding->transform->transform;
     rbir_status status = RBIR_OK;
 
     for (size_t done = 0; done < pixels && status == RBIR_OK; done += PIXELS_BETWEEN_POLLS) {
@@ -202,6 +204,6 @@ rbir_status rbir_convert_to_srgb(rbir_decoding *decoding, uint8_t *planes, size_
         status = rbir_poll(decoding);
     }
     if (for_inks)
-        restore_black(kept[0].black, planes, pixels);
+        restore_black(decoding->transform->black, planes, pixels);
     return status;
 }

@@ -32,16 +32,39 @@ static void split_with_alpha(const uint8_t *restrict pixels, size_t count, uint8
     }
 }
 
+static void split_gray_with_alpha(const uint8_t *restrict pixels, size_t count,
+                                  uint8_t *restrict red, uint8_t *restrict green,
+                                  uint8_t *restrict blue, uint8_t *restrict alpha) {
+    for (size_t x = 0; x < count; x++) {
+        alpha[x] = pixels[2 * x + 1];
+        red[x] = green[x] = blue[x] = times_alpha(pixels[2 * x], alpha[x]);
+    }
+}
+
+static void split_inks(const uint8_t *restrict pixels, size_t count, uint8_t *restrict cyan,
+                       uint8_t *restrict magenta, uint8_t *restrict yellow,
+                       uint8_t *restrict black) {
+    split_opaque(pixels, count, 4, cyan, magenta, yellow);
+    for (size_t x = 0; x < count; x++)
+        black[x] = pixels[4 * x + 3];
+}
+
 void RBIR_THIS_PATH(rbir_split_pixels)(const uint8_t *pixels, size_t count, int channels,
-                                       int planes, uint8_t *samples, size_t plane_bytes) {
+                                       rbir_color_model model, uint8_t *samples,
+                                       size_t plane_bytes) {
     uint8_t *green = samples + plane_bytes;
 
     if (channels == 1)
         memcpy(samples, pixels, count);
+    else if (channels == 2)
+        split_gray_with_alpha(pixels, count, samples, green, green + plane_bytes,
+                              green + 2 * plane_bytes);
     else if (channels == 3)
         split_opaque(pixels, count, 3, samples, green, green + plane_bytes);
-    else if (planes == 3)
+    else if (model == RBIR_MODEL_RGB)
         split_opaque(pixels, count, 4, samples, green, green + plane_bytes);
+    else if (model >= RBIR_MODEL_CMYK)
+        split_inks(pixels, count, samples, green, green + plane_bytes, green + 2 * plane_bytes);
     else
         split_with_alpha(pixels, count, samples, green, green + plane_bytes,
                          green + 2 * plane_bytes);
@@ -103,21 +126,22 @@ static void convert_ycc_row(const uint32_t *restrict luma, const uint32_t *restr
 }
 
 void RBIR_THIS_PATH(rbir_round_canvas)(const rbir_canvas *canvas, rbir_color_model model,
-                                       bool over_white, uint8_t *const planes[RBIR_MAX_PLANES]) {
+                                       bool over_white, uint8_t *planes) {
     bool is_ycc = model == RBIR_MODEL_YCC || model == RBIR_MODEL_YCCK;
     int plane_count = model >= RBIR_MODEL_CMYK ? 4 : 3;
     uint32_t *const *sums = canvas->planes;
     size_t width = canvas->width;
+    size_t pixels = width * canvas->height;
 
     for (size_t y = 0; y < (size_t)canvas->height; y++) {
         size_t from = y * canvas->stride;
-        size_t to = y * width;
+        uint8_t *row = planes + y * width;
 
         if (is_ycc)
-            convert_ycc_row(sums[0] + from, sums[1] + from, sums[2] + from, width, planes[0] + to,
-                            planes[1] + to, planes[2] + to);
+            convert_ycc_row(sums[0] + from, sums[1] + from, sums[2] + from, width, row,
+                            row + pixels, row + 2 * pixels);
         for (int plane = 0; plane < plane_count; plane++) {
-            uint8_t *out = planes[plane] + to;
+            uint8_t *out = row + plane * pixels;
 
             if (model == RBIR_MODEL_RGBA && over_white)
                 round_row_over_white(sums[plane] + from, sums[3] + from, width, out);
@@ -129,4 +153,20 @@ void RBIR_THIS_PATH(rbir_round_canvas)(const rbir_canvas *canvas, rbir_color_mod
                 invert_row(out, width);
         }
     }
+}
+
+void RBIR_THIS_PATH(rbir_round_plane)(const rbir_canvas *canvas, int plane, uint8_t *out) {
+    for (size_t y = 0; y < (size_t)canvas->height; y++)
+        round_row(canvas->planes[plane] + y * canvas->stride, canvas->width,
+                  out + y * canvas->width);
+}
+
+static void take_luma(uint8_t *restrict red, const uint8_t *restrict green,
+                      const uint8_t *restrict blue, size_t count) {
+    for (size_t x = 0; x < count; x++)
+        red[x] = (uint8_t)((uint16_t)(77 * red[x] + 150 * green[x] + 29 * blue[x] + 128) >> 8);
+}
+
+void RBIR_THIS_PATH(rbir_take_luma)(uint8_t *planes, size_t pixels) {
+    take_luma(planes, planes + pixels, planes + 2 * pixels, pixels);
 }

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 #include "base/vector.h"
-#include "image/decoding.h"
+#include "image/canvas.h"
 
 /* Rows are shrunk this many at a time, each in its own vector lane. */
 #define RBIR_STRIP 16
@@ -27,13 +27,6 @@ static inline int32_t rbir_max(int32_t a, int32_t b) {
 
 static inline int32_t rbir_round_up(int32_t value, int32_t multiple) {
     return (value + multiple - 1) / multiple * multiple;
-}
-
-/* Returns aligned, zeroed memory or NULL. Release it with free(*memory). */
-static inline void *rbir_zeroed_vectors(size_t bytes, void **memory) {
-    char *start = *memory = calloc(1, bytes + RBIR_VECTOR_BYTES);
-
-    return start ? start + -(uintptr_t)start % RBIR_VECTOR_BYTES : NULL;
 }
 
 /*
@@ -59,6 +52,12 @@ static inline int32_t rbir_taps_base(const rbir_taps *taps, int32_t output) {
     return taps->first[output] & ~1;
 }
 
+/* The taps of `count` outputs from `first` on. */
+static inline rbir_taps rbir_some_taps(const rbir_taps *taps, int32_t first, int32_t count) {
+    return (rbir_taps){count, taps->span, taps->first + first, taps->end + first,
+                       taps->weights + (size_t)first * taps->span};
+}
+
 /* Maps pixels from <= x < to onto the outputs. Returns false if memory ran out. */
 bool rbir_make_taps(rbir_taps *taps, rbir_grid grid, int32_t from, int32_t to, int32_t outputs);
 void rbir_free_taps(rbir_taps *taps);
@@ -79,7 +78,7 @@ static inline size_t rbir_shrink_scratch_bytes(const rbir_taps *across) {
                          sizeof(uint32_t) * rbir_round_up(across->outputs, RBIR_STRIP));
 }
 
-/* Adds the rows' share to a plane of a canvas. The scratch memory is aligned and initialized. */
+/* Adds the rows' share to a plane of a canvas. The scratch memory is aligned. */
 RBIR_DECLARE_KERNEL(void, rbir_shrink_rows, const rbir_rows *rows, const rbir_taps *across,
                     const rbir_taps *down, uint32_t *sums, void *scratch);
 

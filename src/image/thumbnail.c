@@ -78,8 +78,7 @@ static bool write_file(jpeg_writer *writer, const uint8_t *planes, size_t width,
     return true;
 }
 
-rbir_status rbir_encode_thumbnail(rbir_decoding *decoding, const uint8_t *planes, int32_t width,
-                                  int32_t height, rbir_thumbnail *thumbnail) {
+bool rbir_encode_thumbnail(const rbir_raster *raster, rbir_thumbnail *thumbnail) {
     jpeg_writer writer = {.destination = {.init_destination = begin_output,
                                           .empty_output_buffer = grow_output,
                                           .term_destination = end_output}};
@@ -87,14 +86,14 @@ rbir_status rbir_encode_thumbnail(rbir_decoding *decoding, const uint8_t *planes
     writer.info.err = jpeg_std_error(&writer.errors);
     writer.errors.error_exit = on_error;
 
-    bool written = write_file(&writer, planes, width, height);
+    bool written = write_file(&writer, raster->planes, raster->width, raster->height);
 
     jpeg_destroy_compress(&writer.info);
     if (!written) {
         free(writer.bytes);
-        return rbir_fail_no_memory(decoding);
+        return false;
     }
     *thumbnail =
         (rbir_thumbnail){writer.bytes, writer.capacity - writer.destination.free_in_buffer};
-    return RBIR_OK;
+    return true;
 }

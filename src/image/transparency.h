@@ -2,7 +2,7 @@
 #ifndef RBIR_IMAGE_TRANSPARENCY_H
 #define RBIR_IMAGE_TRANSPARENCY_H
 
-#include "image/decoding.h"
+#include "image/canvas.h"
 
 /* Whether a canvas with alpha would lose its shape over white, and so belongs over black. */
 bool rbir_vanishes_on_white(const rbir_canvas *canvas);

@@ -5,7 +5,7 @@
 #include <webp/decode.h>
 #include <webp/demux.h>
 
-#include "image/layer.h"
+#include "image/decoders.h"
 
 #define FORMAT_LOSSLESS 2
 #define CHANNELS 4
@@ -47,7 +47,7 @@ static int64_t decoder_bytes(const WebPBitstreamFeatures *features, bool has_alp
 }
 
 static rbir_status feed_decoder(rbir_layer *layer, WebPIDecoder *decoder, WebPData input) {
-    uint64_t pixels = (uint64_t)layer->columns.count * layer->rows.count;
+    uint64_t pixels = (uint64_t)layer->samples.columns.count * layer->samples.rows.count;
     uint64_t step = (uint64_t)input.size * PIXELS_BETWEEN_POLLS / pixels;
     rbir_status status = RBIR_OK;
     VP8StatusCode code = VP8_STATUS_SUSPENDED;
@@ -106,13 +106,14 @@ static rbir_status read_frame(rbir_decoding *decoding, const WebPDemuxer *demuxe
     bool is_opaque = !frame->has_alpha && features.width == width && features.height == height;
 
     decoding->model = is_opaque ? RBIR_MODEL_RGB : RBIR_MODEL_RGBA;
+    decoding->reading->is_lossy = features.format != FORMAT_LOSSLESS;
     decoding->exif = find_chunk(demuxer, "EXIF");
 
-    rbir_status status =
-        rbir_begin_pixels(decoding, width, height, decoder_bytes(&features, frame->has_alpha));
+    rbir_status status = rbir_append_profile(decoding, find_chunk(demuxer, "ICCP"));
 
     if (status == RBIR_OK)
-        status = rbir_append_profile(decoding, find_chunk(demuxer, "ICCP"));
+        status =
+            rbir_begin_pixels(decoding, width, height, decoder_bytes(&features, frame->has_alpha));
     return status == RBIR_OK ? read_pixels(decoding, frame, &features) : status;
 }
 
