@@ -6,7 +6,6 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#define KEPT_BLOCK_BYTES (2 << 20)
 #define WORKSPACE_ALIGNMENT 64
 
 /*
@@ -26,20 +25,7 @@ static bool interrupt_raised_error(void) {
     return raised;
 }
 
-/*
- * glibc keeps freed memory only up to twice the largest block that it has mapped and released.
- * Below that, every statement would fault the pages for its canvases and memos in again.
- */
-static void let_malloc_keep_memory(void) {
-    static bool done;
-
-    if (!done)
-        pfree(palloc(KEPT_BLOCK_BYTES));
-    done = true;
-}
-
 rbir_reading rbir_reading_of(const bytea *image) {
-    let_malloc_keep_memory();
     return (rbir_reading){.bytes = (const uint8_t *)VARDATA_ANY(image),
                           .size = VARSIZE_ANY_EXHDR(image),
                           .should_stop = interrupt_raised_error};

@@ -1,7 +1,8 @@
 /*
- * A transaction remembers the last few images that it has read. So a query image that is not a
- * constant is decoded once rather than once per row, and so is an image from which a statement
- * makes several things. fn_extra would not do: the planner evaluates each constant call by itself.
+ * A transaction remembers the last few images that it has read, and the decoded samples of the very
+ * last. So a query image that is not a constant is decoded once rather than once per row, and so is
+ * an image from which a statement makes several things, in any order. fn_extra would not do: the
+ * planner evaluates each constant call by itself.
  */
 #ifndef RBIR_PG_IMAGE_MEMO_H
 #define RBIR_PG_IMAGE_MEMO_H
@@ -16,10 +17,6 @@ typedef struct rbir_memo {
     rbir_picture picture;
     bool has_signature[RBIR_LAST_SCHEME + 1]; /* by scheme number */
     uint8_t signatures[RBIR_LAST_SCHEME + 1][RBIR_MAX_SIGNATURE_BYTES];
-
-    rbir_box region;
-    char *bytes; /* a copy of the image, or NULL if the memo is not to be found again */
-    size_t size;
 } rbir_memo;
 
 /*
@@ -29,7 +26,20 @@ typedef struct rbir_memo {
  */
 rbir_memo *rbir_memo_of(const bytea *image, const rbir_box *region, bool allow_fault);
 
-/* Returns a JPEG or raises an error. Making a small one leaves a memo of the image besides. */
+/* Returns a JPEG or raises an error. */
 bytea *rbir_thumbnail_of(const bytea *image, int32 size);
+
+/* Makes a value of an image's gray raster. Results are remembered by this struct's address. */
+typedef struct rbir_raster_function {
+    void (*choose_size)(rbir_raster *raster);
+    bytea *(*compute)(const rbir_raster *gray); /* returns palloc'd memory or raises an error */
+} rbir_raster_function;
+
+/*
+ * The function's value for the image, or with a region for that part, in the current memory
+ * context. A fault of the image is raised, or else gives NULL.
+ */
+bytea *rbir_value_of_raster(const bytea *image, const rbir_box *region,
+                            const rbir_raster_function *function, bool allow_fault);
 
 #endif
