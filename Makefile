@@ -11,7 +11,7 @@ BUILD := build/server-$(firstword $(shell $(PG_CONFIG) --includedir-server --ver
 include mk/core.mk
 
 SERVER_LAYERS = pg index skgraph skregions
-SERVER_OBJECTS := $(patsubst %.c,$(BUILD)/server/%.o,$(call sources_in,$(SERVER_LAYERS:%=src/%)))
+SERVER_OBJECTS := $(patsubst %.c,$(BUILD)/server/%.o,src/module.c $(call sources_in,$(SERVER_LAYERS:%=src/%)))
 OBJS = $(SERVER_OBJECTS) $(CORE_OBJECTS)
 SHLIB_LINK = $(CORE_LIBS)
 EXTRA_CLEAN = build

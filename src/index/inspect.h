@@ -1,13 +1,32 @@
 /* Opening an index for the SQL functions that look inside it. */
-#ifndef RBIR_SKGRAPH_INSPECT_H
-#define RBIR_SKGRAPH_INSPECT_H
+#ifndef RBIR_INDEX_INSPECT_H
+#define RBIR_INDEX_INSPECT_H
 
-#include "skgraph/pages.h"
+#include "postgres.h"
+
+#include "access/amapi.h"
+#include "access/tableam.h"
+
+typedef struct rbir_inspection {
+    Relation table;
+    Relation index;
+} rbir_inspection;
 
 /*
- * Opens the index and its table with AccessShareLock, if the current role may read every row of
- * the table. The caller closes both.
+ * Opens a valid index of the access method that has this build function, and its table, with
+ * AccessShareLock. Only the table's owner and members of pg_stat_scan_tables may.
  */
-Relation skgraph_open_for_reader(skgraph_index *index, Oid index_id);
+rbir_inspection rbir_begin_inspection(Oid index_id, ambuild_function build, const char *method);
+void rbir_end_inspection(const rbir_inspection *inspection);
+
+/* Whether the current role may read every row. If not, it must be shown no indexed value. */
+bool rbir_may_read_table(const rbir_inspection *inspection);
+
+/*
+ * Calls back with the index's values for each row that the snapshot sees. Its expressions run as
+ * the table's owner, with a search_path that the caller cannot choose.
+ */
+void rbir_scan_table_as_owner(const rbir_inspection *inspection, Snapshot snapshot,
+                              IndexBuildCallback take, void *state);
 
 #endif

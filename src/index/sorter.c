@@ -1,19 +1,19 @@
 /* Sorts pairs of integers through the server's tuplesort. */
-#include "skgraph/sorter.h"
+#include "index/sorter.h"
 
 #include "catalog/pg_operator.h"
 #include "catalog/pg_type.h"
 #include "executor/tuptable.h"
 #include "utils/tuplesort.h"
 
-struct skgraph_sorter {
+struct rbir_sorter {
     Tuplesortstate *sort;
     TupleTableSlot *input, *output;
     bool is_sorted;
 };
 
-skgraph_sorter *skgraph_begin_sorter(int kilobytes) {
-    skgraph_sorter *sorter = palloc0(sizeof(skgraph_sorter));
+rbir_sorter *rbir_begin_sorter(int kilobytes) {
+    rbir_sorter *sorter = palloc0(sizeof(rbir_sorter));
     TupleDesc pair = CreateTemplateTupleDesc(2);
     AttrNumber columns[] = {1, 2};
     Oid operators[] = {Int8LessOperator, Int8LessOperator};
@@ -29,7 +29,7 @@ skgraph_sorter *skgraph_begin_sorter(int kilobytes) {
     return sorter;
 }
 
-void skgraph_sort_pair(skgraph_sorter *sorter, int64 first, int64 second) {
+void rbir_sort_pair(rbir_sorter *sorter, int64 first, int64 second) {
     TupleTableSlot *slot = ExecClearTuple(sorter->input);
 
     slot->tts_values[0] = Int64GetDatum(first);
@@ -38,7 +38,7 @@ void skgraph_sort_pair(skgraph_sorter *sorter, int64 first, int64 second) {
     tuplesort_puttupleslot(sorter->sort, ExecStoreVirtualTuple(slot));
 }
 
-bool skgraph_next_pair(skgraph_sorter *sorter, int64 *first, int64 *second) {
+bool rbir_next_pair(rbir_sorter *sorter, int64 *first, int64 *second) {
     if (!sorter->is_sorted)
         tuplesort_performsort(sorter->sort);
     sorter->is_sorted = true;
@@ -50,7 +50,7 @@ bool skgraph_next_pair(skgraph_sorter *sorter, int64 *first, int64 *second) {
     return true;
 }
 
-void skgraph_end_sorter(skgraph_sorter *sorter) {
+void rbir_end_sorter(rbir_sorter *sorter) {
     ExecDropSingleTupleTableSlot(sorter->input);
     ExecDropSingleTupleTableSlot(sorter->output);
     tuplesort_end(sorter->sort);

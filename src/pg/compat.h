@@ -9,16 +9,12 @@
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
 #define rbir_file_of(relation) ((relation)->rd_locator)
+#define rbir_owns_relation(id, role) object_ownercheck(RelationRelationId, id, role)
 #else
 #define rbir_file_of(relation) ((relation)->rd_node)
+#define rbir_owns_relation(id, role) pg_class_ownercheck(id, role)
 /* Input functions cannot return their errors to the caller yet. */
 #define ereturn(context, value, ...) ereport(ERROR, __VA_ARGS__)
-#endif
-
-#if PG_VERSION_NUM >= 170000
-#define rbir_restrict_search_path() RestrictSearchPath()
-#else
-#define rbir_restrict_search_path() ((void)0)
 #endif
 
 #if PG_VERSION_NUM >= 180000

@@ -11,9 +11,8 @@
 #include "nodes/pathnodes.h"
 #include "optimizer/optimizer.h"
 #include "utils/catcache.h"
+#include "utils/lsyscache.h"
 #include "utils/syscache.h"
-
-#include "skgraph/method.h"
 
 /* As in emd(a, b) <= radius: the server sorts NaN above every number. */
 static double radius_of(Datum datum) {
@@ -64,15 +63,14 @@ static Expr *make_ball(Oid type, Expr *center, Expr *radius) {
     return (Expr *)row;
 }
 
-/* The operator comes from the index's own family, wherever the extension is installed. */
+/* Takes <~ from the index's own family, if it is there, wherever the extension is installed. */
 static List *make_index_condition(SupportRequestIndexCondition *request) {
     List *arguments = castNode(FuncExpr, request->node)->args;
     List *conditions = NIL;
     Expr *center, *radius;
     CatCList *members;
 
-    if (request->index->amcostestimate != (void (*)())skgraph_estimate_cost ||
-        request->indexarg > 1)
+    if (request->indexarg > 1)
         return NIL;
     center = list_nth(arguments, 1 - request->indexarg);
     radius = lthird(arguments);
@@ -84,7 +82,7 @@ static List *make_index_condition(SupportRequestIndexCondition *request) {
     for (int i = 0; i < members->n_members; i++) {
         const FormData_pg_amop *member = (Form_pg_amop)GETSTRUCT(&members->members[i]->tuple);
 
-        if (member->amopstrategy == SKGRAPH_WITHIN_STRATEGY)
+        if (strcmp(get_opname(member->amopopr), "<~") == 0)
             conditions = list_make1(make_opclause(
                 member->amopopr, BOOLOID, false, list_nth(arguments, request->indexarg),
                 make_ball(member->amoprighttype, center, radius), InvalidOid, InvalidOid));

@@ -41,7 +41,7 @@ char *skgraph_build_phase_name(int64 phase) {
 static void write_meta_page(Relation relation, ForkNumber fork) {
     skgraph_options options = skgraph_options_of(relation);
     Buffer buffer = ReadBufferExtended(relation, fork, P_NEW, RBM_ZERO_AND_LOCK, NULL);
-    skgraph_meta_page *meta = skgraph_page(buffer);
+    skgraph_meta_page *meta = rbir_page(buffer);
 
     if (BufferGetBlockNumber(buffer) != SKGRAPH_META_BLOCK)
         elog(ERROR, "index \"%s\" already contains data", RelationGetRelationName(relation));
@@ -102,10 +102,10 @@ static void write_cluster(void *state, const skgraph_layout *layout, skgraph_mem
     uint32 cluster;
 
     for (int i = 0; i < on_first_page; i++) {
-        skgraph_change change = skgraph_begin_change(index);
+        rbir_change change = skgraph_begin_change(index);
 
         skgraph_store_signature(index, &change, layout, members[i].signature, &members[i].row);
-        skgraph_finish_change(&change);
+        rbir_finish_change(&change);
     }
     skgraph_draft_cluster(index, layout, members, on_first_page, &draft);
     cluster = skgraph_add_cluster(index, layout, &draft, false);
@@ -130,7 +130,7 @@ static void link_clusters(skgraph_index *index) {
     for (uint64 stride = pg_nextpower2_32(Max(count, 1)); stride > 0; stride /= 2) {
         for (uint64 cluster = stride - 1; cluster < count; cluster += 2 * stride) {
             Buffer buffer = skgraph_lock_entry(index, cluster, BUFFER_LOCK_SHARE);
-            int scheme = (int)skgraph_entry_in(skgraph_page(buffer), cluster)->scheme;
+            int scheme = (int)skgraph_entry_in(rbir_page(buffer), cluster)->scheme;
 
             UnlockReleaseBuffer(buffer);
             if (scheme != SKGRAPH_NULL_SCHEME)

@@ -12,7 +12,7 @@ Buffer skgraph_lock_sketches(skgraph_index *index, const skgraph_layout *layout,
                              BlockNumber block, int mode) {
     Buffer buffer = skgraph_lock(index, block, mode, SKGRAPH_SKETCH_PAGE, layout->number);
 
-    if (((const skgraph_sketch_page *)skgraph_page(buffer))->cluster != cluster)
+    if (((const skgraph_sketch_page *)rbir_page(buffer))->cluster != cluster)
         skgraph_report_damage(index, block, "the page belongs to another cluster");
     return buffer;
 }
@@ -43,7 +43,7 @@ void skgraph_get_sketch(void *page, const skgraph_layout *layout, int row, uint8
 
 void skgraph_get_ball(const skgraph_index *index, const skgraph_layout *layout, Buffer buffer,
                       skgraph_ball *ball) {
-    skgraph_sketch_page *page = skgraph_page(buffer);
+    skgraph_sketch_page *page = rbir_page(buffer);
 
     ball->multiple = page->multiple;
     memcpy(ball->center, skgraph_center_in(page, layout), layout->signature_bytes);
@@ -160,7 +160,7 @@ uint32 skgraph_add_cluster(skgraph_index *index, const skgraph_layout *layout,
     uint32 cluster;
     Buffer directory = skgraph_lock_directory_end(index, &cluster, SKGRAPH_NO_CLUSTER, NULL);
     Buffer sketches;
-    skgraph_change change;
+    rbir_change change;
     skgraph_entry *entry;
     void *page;
     bool is_first;
@@ -175,16 +175,16 @@ uint32 skgraph_add_cluster(skgraph_index *index, const skgraph_layout *layout,
 
     sketches = skgraph_new_page(index);
     change = skgraph_begin_change(index);
-    page = skgraph_change_page(&change, sketches);
-    entry = skgraph_append_entry(skgraph_change_page(&change, directory), layout,
+    page = rbir_change_page(&change, sketches);
+    entry = skgraph_append_entry(rbir_change_page(&change, directory), layout,
                                  BufferGetBlockNumber(sketches));
     skgraph_apply_draft(draft, cluster, SKGRAPH_NO_CLUSTER, page, entry);
     if (is_first) {
         skgraph_meta_page *meta =
-            skgraph_change_page(&change, skgraph_lock_meta(index, BUFFER_LOCK_EXCLUSIVE));
+            rbir_change_page(&change, skgraph_lock_meta(index, BUFFER_LOCK_EXCLUSIVE));
 
         meta->first_cluster[layout->number] = index->meta.first_cluster[layout->number] = cluster;
     }
-    skgraph_finish_change(&change);
+    rbir_finish_change(&change);
     return cluster;
 }

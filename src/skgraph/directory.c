@@ -32,7 +32,7 @@ static Buffer lock_position(skgraph_index *index, uint32 position, int mode) {
 }
 
 static uint32 entries_in(Buffer buffer) {
-    return ((const skgraph_header *)skgraph_page(buffer))->count;
+    return ((const skgraph_header *)rbir_page(buffer))->count;
 }
 
 uint32 skgraph_count_clusters(skgraph_index *index) {
@@ -61,10 +61,10 @@ Buffer skgraph_lock_entry(skgraph_index *index, uint32 cluster, int mode) {
     return buffer;
 }
 
-skgraph_entry *skgraph_change_entry(skgraph_index *index, skgraph_change *change, uint32 cluster) {
+skgraph_entry *skgraph_change_entry(skgraph_index *index, rbir_change *change, uint32 cluster) {
     Buffer buffer = skgraph_lock_entry(index, cluster, BUFFER_LOCK_EXCLUSIVE);
 
-    return skgraph_entry_in(skgraph_change_page(change, buffer), cluster);
+    return skgraph_entry_in(rbir_change_page(change, buffer), cluster);
 }
 
 const skgraph_entry *skgraph_prefetch_entry(const skgraph_index *index, uint32 cluster) {
@@ -85,7 +85,7 @@ void skgraph_read_entry(skgraph_index *index, const skgraph_layout *layout, uint
                         skgraph_entry *entry) {
     Buffer buffer = skgraph_lock_entry(index, cluster, BUFFER_LOCK_SHARE);
 
-    *entry = *skgraph_entry_in(skgraph_page(buffer), cluster);
+    *entry = *skgraph_entry_in(rbir_page(buffer), cluster);
     if (entry->scheme != (uint32)layout->number)
         skgraph_report_damage(index, BufferGetBlockNumber(buffer),
                               "a cluster is linked to one of another scheme");
@@ -106,7 +106,7 @@ static void extend_directory(skgraph_index *index, uint32 position) {
     Buffer buffer = skgraph_lock_meta(index, BUFFER_LOCK_EXCLUSIVE);
     place at = place_of(position);
     BlockNumber extent = InvalidBlockNumber;
-    skgraph_change change;
+    rbir_change change;
     skgraph_meta_page *meta;
 
     if (index->meta.directory_pages != position) {
@@ -122,14 +122,14 @@ static void extend_directory(skgraph_index *index, uint32 position) {
         extent = add_extent(index, at.extent_pages);
 
     change = skgraph_begin_change(index);
-    meta = skgraph_change_page(&change, buffer);
+    meta = rbir_change_page(&change, buffer);
     meta->directory_pages++;
     if (at.offset == 0) {
         meta->extents[at.extent] = extent;
         meta->extent_count = at.extent + 1;
-        skgraph_set_used(meta, (char *)&meta->extents[meta->extent_count] - (char *)meta);
+        rbir_set_used(meta, (char *)&meta->extents[meta->extent_count] - (char *)meta);
     }
-    skgraph_finish_change(&change);
+    rbir_finish_change(&change);
 }
 
 Buffer skgraph_lock_directory_end(skgraph_index *index, uint32 *next_id, uint32 companion,
@@ -165,7 +165,7 @@ skgraph_entry *skgraph_append_entry(void *page, const skgraph_layout *layout, Bl
     skgraph_directory_page *directory = page;
     skgraph_entry *entry = &directory->entries[directory->header.count++];
 
-    skgraph_set_used(page, (char *)(entry + 1) - (char *)page);
+    rbir_set_used(page, (char *)(entry + 1) - (char *)page);
     *entry = (skgraph_entry){
         .block = block, .right = SKGRAPH_NO_CLUSTER, .scheme = layout->number, .bounds.reach = -1};
     for (int i = 0; i < SKGRAPH_EDGES; i++)

@@ -15,7 +15,7 @@ static inline skgraph_entry *skgraph_entry_in(void *page, uint32 cluster) {
 }
 
 /* Locks the entry's page, adds it to the change, and returns the entry to modify. */
-skgraph_entry *skgraph_change_entry(skgraph_index *index, skgraph_change *change, uint32 cluster);
+skgraph_entry *skgraph_change_entry(skgraph_index *index, rbir_change *change, uint32 cluster);
 
 /* Like skgraph_prefetch(), for the start of an entry. */
 const skgraph_entry *skgraph_prefetch_entry(const skgraph_index *index, uint32 cluster);

@@ -56,7 +56,7 @@ static void consider(beam *search, uint32 cluster) {
     int at;
 
     buffer = skgraph_lock_entry(search->index, cluster, BUFFER_LOCK_SHARE);
-    entry = skgraph_entry_in(skgraph_page(buffer), cluster);
+    entry = skgraph_entry_in(rbir_page(buffer), cluster);
     found = (skgraph_neighbor){
         .cluster = cluster,
         .block = entry->block,
@@ -174,11 +174,11 @@ static void choose_edges(skgraph_index *index, const skgraph_layout *layout, con
 
 /* Of two backends that set one cluster's edges at once, the later wins. */
 static void set_edges(skgraph_index *index, uint32 cluster, const uint32 *edges) {
-    skgraph_change change = skgraph_begin_change(index);
+    rbir_change change = skgraph_begin_change(index);
     skgraph_entry *entry = skgraph_change_entry(index, &change, cluster);
 
     memcpy(entry->edges, edges, sizeof(entry->edges));
-    skgraph_finish_change(&change);
+    rbir_finish_change(&change);
 }
 
 static bool contains(const uint32 *clusters, int count, uint32 cluster) {

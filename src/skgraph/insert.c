@@ -42,7 +42,7 @@ static void lock_target(target *to, skgraph_index *index, const skgraph_layout *
     to->cluster = cluster;
     skgraph_read_entry(index, layout, cluster, &to->entry);
     buffer = skgraph_lock_sketches(index, layout, cluster, block, BUFFER_LOCK_SHARE);
-    to->first = *(const skgraph_sketch_page *)skgraph_page(buffer);
+    to->first = *(const skgraph_sketch_page *)rbir_page(buffer);
     skgraph_get_ball(index, layout, buffer, &to->ball);
     UnlockReleaseBuffer(buffer);
 }
@@ -59,11 +59,11 @@ static Buffer lock_page(const target *to, BlockNumber block, int mode) {
 static BlockNumber add_overflow_page(const target *to, Buffer last) {
     Buffer buffer = skgraph_new_page(to->index);
     BlockNumber block = BufferGetBlockNumber(buffer);
-    skgraph_change change = skgraph_begin_change(to->index);
+    rbir_change change = skgraph_begin_change(to->index);
 
-    ((skgraph_sketch_page *)skgraph_change_page(&change, last))->next = block;
-    skgraph_format_sketch_page(skgraph_change_page(&change, buffer), to->layout, to->cluster);
-    skgraph_finish_change(&change);
+    ((skgraph_sketch_page *)rbir_change_page(&change, last))->next = block;
+    skgraph_format_sketch_page(rbir_change_page(&change, buffer), to->layout, to->cluster);
+    rbir_finish_change(&change);
     return block;
 }
 
@@ -73,7 +73,7 @@ static BlockNumber find_room(const target *to) {
 
     for (BlockNumber steps = 0; steps <= to->index->blocks; steps++) {
         Buffer buffer = lock_page(to, block, BUFFER_LOCK_EXCLUSIVE);
-        const skgraph_sketch_page *page = skgraph_page(buffer);
+        const skgraph_sketch_page *page = rbir_page(buffer);
 
         if ((int)page->header.count < to->layout->capacity) {
             UnlockReleaseBuffer(buffer);
@@ -114,17 +114,17 @@ static void put_row(target *to, const skgraph_member *member) {
     double multiple = multiple_to_hold(to, member);
     bool widens = skgraph_widen_bounds(&to->entry, layout, member->sketch);
     skgraph_member placed = *member;
-    skgraph_change change = skgraph_begin_change(to->index);
+    rbir_change change = skgraph_begin_change(to->index);
     skgraph_sketch_page *first = NULL;
     void *page;
 
     if (is_first || multiple != to->ball.multiple || block != to->first.filling) {
-        first = skgraph_change_page(&change, lock_page(to, to->entry.block, BUFFER_LOCK_EXCLUSIVE));
+        first = rbir_change_page(&change, lock_page(to, to->entry.block, BUFFER_LOCK_EXCLUSIVE));
         first->multiple = multiple;
         first->filling = is_first ? InvalidBlockNumber : block;
     }
-    page = is_first ? first
-                    : skgraph_change_page(&change, lock_page(to, block, BUFFER_LOCK_EXCLUSIVE));
+    page =
+        is_first ? first : rbir_change_page(&change, lock_page(to, block, BUFFER_LOCK_EXCLUSIVE));
     if (layout->scheme) {
         placed.row.block = block_of_any_row(page, layout, &member->row.tid);
         skgraph_store_signature(to->index, &change, layout, member->signature, &placed.row);
@@ -135,7 +135,7 @@ static void put_row(target *to, const skgraph_member *member) {
         skgraph_fit_entry(skgraph_change_entry(to->index, &change, to->cluster), layout, first);
     else if (widens)
         skgraph_change_entry(to->index, &change, to->cluster)->bounds = to->entry.bounds;
-    skgraph_finish_change(&change);
+    rbir_finish_change(&change);
 }
 
 void skgraph_append_row(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
@@ -160,7 +160,7 @@ static bool is_pile(const target *to) {
         return false;
     buffer = lock_page(to, to->entry.block, BUFFER_LOCK_SHARE);
     for (int row = 0; row < layout->capacity && is_equal; row++)
-        is_equal = memcmp(skgraph_tail_in(skgraph_page(buffer), layout, row),
+        is_equal = memcmp(skgraph_tail_in(rbir_page(buffer), layout, row),
                           to->entry.anchor + layout->head_bytes, layout->tail_bytes) == 0;
     UnlockReleaseBuffer(buffer);
     return is_equal;

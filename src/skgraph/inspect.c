@@ -1,96 +1,40 @@
 /* skgraph_clusters and skgraph_edges. */
-#include "skgraph/inspect.h"
+#include "postgres.h"
 
 #include <math.h>
 
-#include "access/genam.h"
-#include "access/table.h"
-#include "access/xlog.h"
-#include "catalog/index.h"
 #include "funcapi.h"
-#include "miscadmin.h"
-#include "utils/acl.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
-#include "utils/rls.h"
 
+#include "index/inspect.h"
 #include "pg/signature.h"
 #include "skgraph/directory.h"
 #include "skgraph/method.h"
 #include "skgraph/paper.h"
 
-static void report_other_object(Oid id) {
-    const char *name = get_rel_name(id);
-
-    if (!name)
-        ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-                errmsg("index with OID %u does not exist", id));
-    ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-            errmsg("\"%s\" is not a skgraph index", name),
-            get_rel_relkind(id) == RELKIND_PARTITIONED_INDEX
-                ? errhint("Name the index of each partition; pg_partition_tree() lists them.")
-                : 0);
-}
-
-/* Before any lock, so that a role without rights cannot make others wait. */
-static void require_reader(Oid table_id) {
-    if (pg_class_aclcheck(table_id, GetUserId(), ACL_SELECT) != ACLCHECK_OK)
-        aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_TABLE, get_rel_name(table_id));
-    if (check_enable_rls(table_id, InvalidOid, true) == RLS_ENABLED)
-        ereport(
-            ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-            errmsg("permission denied to inspect an index of table \"%s\"", get_rel_name(table_id)),
-            errdetail("Row-level security restricts which of its rows you may read."));
-}
-
-Relation skgraph_open_for_reader(skgraph_index *index, Oid index_id) {
-    Oid table_id = IndexGetRelation(index_id, true);
-    Relation table, relation;
-
-    if (!OidIsValid(table_id) || get_rel_relkind(index_id) != RELKIND_INDEX)
-        report_other_object(index_id);
-    require_reader(table_id);
-    table = table_open(table_id, AccessShareLock);
-    relation = index_open(index_id, AccessShareLock);
-    if (relation->rd_indam->ambuild != skgraph_build || relation->rd_index->indrelid != table_id)
-        report_other_object(index_id);
-
-    if (RELATION_IS_OTHER_TEMP(relation))
-        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("cannot access temporary indexes of other sessions"));
-    if (!RelationIsPermanent(relation) && RecoveryInProgress())
-        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("cannot access unlogged indexes during recovery"));
-    if (!relation->rd_index->indisvalid)
-        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-                errmsg("index \"%s\" is not valid", RelationGetRelationName(relation)),
-                errhint("Wait for its build to finish, or rebuild it with REINDEX INDEX."));
-    skgraph_open(index, relation);
-    return table;
-}
-
-typedef void (*row_writer)(skgraph_walk *walk, ReturnSetInfo *result);
+typedef void (*row_writer)(const rbir_inspection *inspection, skgraph_walk *walk,
+                           ReturnSetInfo *result);
 
 static Datum list_by_walk(FunctionCallInfo fcinfo, uint32 schemes, row_writer write_rows) {
+    rbir_inspection inspection = rbir_begin_inspection(PG_GETARG_OID(0), skgraph_build, "skgraph");
     skgraph_index index;
-    Relation table = skgraph_open_for_reader(&index, PG_GETARG_OID(0));
     skgraph_walk walk;
 
     InitMaterializedSRF(fcinfo, 0);
+    skgraph_open(&index, inspection.index);
     skgraph_begin_walk(&walk, &index, schemes);
-    write_rows(&walk, (ReturnSetInfo *)fcinfo->resultinfo);
+    write_rows(&inspection, &walk, (ReturnSetInfo *)fcinfo->resultinfo);
     skgraph_end_walk(&walk);
-    index_close(index.relation, AccessShareLock);
-    table_close(table, AccessShareLock);
+    rbir_end_inspection(&inspection);
     return (Datum)0;
 }
 
 static void write_cluster(const skgraph_walk *walk, const skgraph_ball *ball, int64 rows,
-                          int32 pages, ReturnSetInfo *result) {
+                          int32 pages, bool shows_center, ReturnSetInfo *result) {
     const rbir_scheme *scheme = walk->layout->scheme;
     Datum values[] = {Int64GetDatum(walk->cluster), 0, 0, 0, Int64GetDatum(rows),
                       Int32GetDatum(pages)};
-    bool nulls[] = {false, !scheme, !scheme, !scheme, false, false};
+    bool nulls[] = {false, !scheme, !scheme || !shows_center, !scheme, false, false};
 
     if (scheme) {
         values[1] = CStringGetTextDatum(scheme->name);
@@ -104,7 +48,9 @@ static void write_cluster(const skgraph_walk *walk, const skgraph_ball *ball, in
     }
 }
 
-static void write_clusters(skgraph_walk *walk, ReturnSetInfo *result) {
+static void write_clusters(const rbir_inspection *inspection, skgraph_walk *walk,
+                           ReturnSetInfo *result) {
+    bool shows_center = rbir_may_read_table(inspection);
     skgraph_ball ball = {0};
     int64 rows = 0;
     int32 pages = 0;
@@ -116,11 +62,11 @@ static void write_clusters(skgraph_walk *walk, ReturnSetInfo *result) {
             skgraph_get_ball(walk->index, walk->layout, buffer, &ball);
             rows = pages = 0;
         }
-        rows += ((const skgraph_header *)skgraph_page(buffer))->count;
+        rows += ((const skgraph_header *)rbir_page(buffer))->count;
         pages++;
         UnlockReleaseBuffer(buffer);
         if (walk->next == InvalidBlockNumber)
-            write_cluster(walk, &ball, rows, pages, result);
+            write_cluster(walk, &ball, rows, pages, shows_center, result);
     }
 }
 
@@ -168,7 +114,8 @@ static void write_stored_edges(const skgraph_walk *from, const uint8 *center,
     }
 }
 
-static void write_edges(skgraph_walk *walk, ReturnSetInfo *result) {
+static void write_edges(const rbir_inspection *inspection, skgraph_walk *walk,
+                        ReturnSetInfo *result) {
     skgraph_ball ball;
 
     while (skgraph_next_ball(walk, &ball)) {

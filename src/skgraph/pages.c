@@ -5,7 +5,6 @@
 
 #include "skgraph/recent.h"
 
-#define REINDEX_HINT "Rebuild it with REINDEX INDEX."
 #define WRONG_KIND "the page is of a wrong kind"
 
 /*
@@ -72,14 +71,8 @@ double skgraph_theta(const skgraph_index *index, const skgraph_layout *layout) {
     return index->meta.theta > 0 ? index->meta.theta : defaults[layout->number];
 }
 
-void skgraph_report_corruption(const skgraph_index *index, const char *detail) {
-    ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
-            errmsg("index \"%s\" is corrupted", RelationGetRelationName(index->relation)),
-            errdetail_internal("%s", detail), errhint(REINDEX_HINT));
-}
-
 void skgraph_report_damage(const skgraph_index *index, BlockNumber block, const char *fault) {
-    skgraph_report_corruption(index, psprintf("Block %u: %s.", block, fault));
+    rbir_report_damage(index->relation, block, fault);
 }
 
 Buffer skgraph_pin(skgraph_index *index, BlockNumber block) {
@@ -118,7 +111,7 @@ static bool holds_its_items(const skgraph_header *header) {
 
 void skgraph_check_page(const skgraph_index *index, Buffer buffer, skgraph_page_kind kind,
                         int scheme_number) {
-    const skgraph_header *header = skgraph_page(buffer);
+    const skgraph_header *header = rbir_page(buffer);
 
     if (unlikely(header->kind != kind || header->scheme != scheme_number ||
                  scheme_number >= SKGRAPH_SCHEMES))
@@ -136,8 +129,7 @@ Buffer skgraph_lock(skgraph_index *index, BlockNumber block, int mode, skgraph_p
      * A damaged link could make a writer wait for a page that it holds. Kinds never change, so it
      * may look first. A reader may not: replay zeroes a page that it is about to restore.
      */
-    if (mode == BUFFER_LOCK_EXCLUSIVE &&
-        ((const skgraph_header *)skgraph_page(buffer))->kind != kind)
+    if (mode == BUFFER_LOCK_EXCLUSIVE && ((const skgraph_header *)rbir_page(buffer))->kind != kind)
         skgraph_report_damage(index, block, WRONG_KIND);
     LockBuffer(buffer, mode);
     skgraph_check_page(index, buffer, kind, scheme_number);
@@ -146,15 +138,11 @@ Buffer skgraph_lock(skgraph_index *index, BlockNumber block, int mode, skgraph_p
 
 Buffer skgraph_lock_meta(skgraph_index *index, int mode) {
     Buffer buffer = skgraph_lock(index, SKGRAPH_META_BLOCK, mode, SKGRAPH_META_PAGE, 0);
-    const skgraph_meta_page *meta = skgraph_page(buffer);
+    const skgraph_meta_page *meta = rbir_page(buffer);
 
     if (meta->magic != SKGRAPH_MAGIC)
         skgraph_report_damage(index, SKGRAPH_META_BLOCK, "the magic number is wrong");
-    if (meta->version != SKGRAPH_VERSION)
-        ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
-                errmsg("index \"%s\" has format version %u, but this rbir reads version %d",
-                       RelationGetRelationName(index->relation), meta->version, SKGRAPH_VERSION),
-                errhint(REINDEX_HINT));
+    rbir_check_format_version(index->relation, meta->version, SKGRAPH_VERSION);
     if (meta->extent_count > SKGRAPH_MAX_EXTENTS || meta->clustering > SKGRAPH_ALGORITHM_1)
         skgraph_report_damage(index, SKGRAPH_META_BLOCK, "a field is out of range");
     memcpy(&index->meta, meta,
@@ -175,11 +163,8 @@ void skgraph_open(skgraph_index *index, Relation relation) {
 }
 
 Buffer skgraph_new_page(skgraph_index *index) {
-    Buffer buffer;
+    Buffer buffer = rbir_new_page(index->relation);
 
-    LockRelationForExtension(index->relation, ExclusiveLock);
-    buffer = ReadBufferExtended(index->relation, MAIN_FORKNUM, P_NEW, RBM_ZERO_AND_LOCK, NULL);
-    UnlockRelationForExtension(index->relation, ExclusiveLock);
     index->blocks = BufferGetBlockNumber(buffer) + 1;
     return buffer;
 }
@@ -193,10 +178,10 @@ BlockNumber skgraph_begin_extent(skgraph_index *index) {
 /* Every page is logged, so that the file is as long after a crash and on a standby. */
 void skgraph_finish_extent(skgraph_index *index, const void *blank, uint32 pages) {
     for (uint32 i = 0; i < pages; i++) {
-        skgraph_change change = skgraph_begin_change(index);
+        rbir_change change = skgraph_begin_change(index);
 
-        memcpy(skgraph_change_page(&change, skgraph_new_page(index)), blank, BLCKSZ);
-        skgraph_finish_change(&change);
+        memcpy(rbir_change_page(&change, skgraph_new_page(index)), blank, BLCKSZ);
+        rbir_finish_change(&change);
     }
     UnlockRelationForExtension(index->relation, ExclusiveLock);
 }
@@ -207,29 +192,5 @@ void skgraph_format_page(void *page, skgraph_page_kind kind, int scheme_number, 
     PageInit(page, BLCKSZ, 0);
     header->kind = kind;
     header->scheme = scheme_number;
-    skgraph_set_used(page, used);
-}
-
-skgraph_change skgraph_begin_change(const skgraph_index *index) {
-    return (skgraph_change){.wal = index->is_building ? NULL : GenericXLogStart(index->relation)};
-}
-
-void *skgraph_change_page(skgraph_change *change, Buffer buffer) {
-    Page page = BufferGetPage(buffer);
-
-    change->buffers[change->count++] = buffer;
-    if (!change->wal)
-        return page;
-    return GenericXLogRegisterBuffer(change->wal, buffer,
-                                     PageIsNew(page) ? GENERIC_XLOG_FULL_IMAGE : 0);
-}
-
-void skgraph_finish_change(skgraph_change *change) {
-    if (change->wal)
-        GenericXLogFinish(change->wal);
-    for (int i = 0; i < change->count; i++) {
-        if (!change->wal)
-            MarkBufferDirty(change->buffers[i]);
-        UnlockReleaseBuffer(change->buffers[i]);
-    }
+    rbir_set_used(page, used);
 }

@@ -11,10 +11,7 @@
 
 #include "skgraph/format.h"
 
-#include "access/generic_xlog.h"
-#include "storage/bufmgr.h"
-#include "utils/rel.h"
-
+#include "index/pages.h"
 #include "pg/compat.h"
 
 /* How one scheme's rows lie in pages. */
@@ -42,13 +39,6 @@ typedef struct skgraph_index {
     skgraph_meta_page meta; /* a copy, as of the last skgraph_read_meta() */
 } skgraph_index;
 
-/* Changes to up to four locked pages that reach the disk and a standby as one. */
-typedef struct skgraph_change {
-    GenericXLogState *wal; /* NULL while building */
-    int count;
-    Buffer buffers[MAX_GENERIC_XLOG_PAGES];
-} skgraph_change;
-
 void skgraph_plan_layouts(void);
 const skgraph_layout *skgraph_layout_of(int scheme_number);
 
@@ -56,8 +46,6 @@ void skgraph_open(skgraph_index *index, Relation relation);
 void skgraph_read_meta(skgraph_index *index);
 double skgraph_theta(const skgraph_index *index, const skgraph_layout *layout);
 
-pg_attribute_cold void skgraph_report_corruption(const skgraph_index *index, const char *detail)
-    __attribute__((noreturn));
 pg_attribute_cold void skgraph_report_damage(const skgraph_index *index, BlockNumber block,
                                              const char *fault) __attribute__((noreturn));
 
@@ -80,18 +68,8 @@ void skgraph_finish_extent(skgraph_index *index, const void *blank, uint32 pages
 
 void skgraph_format_page(void *page, skgraph_page_kind kind, int scheme_number, size_t used);
 
-static inline void skgraph_set_used(void *page, size_t used) {
-    ((PageHeader)page)->pd_lower = used;
+static inline rbir_change skgraph_begin_change(const skgraph_index *index) {
+    return rbir_begin_change(index->relation, !index->is_building);
 }
-
-static inline void *skgraph_page(Buffer buffer) {
-    return BufferGetPage(buffer);
-}
-
-skgraph_change skgraph_begin_change(const skgraph_index *index);
-/* Returns the image to modify. The buffer, locked exclusively, now belongs to the change. */
-void *skgraph_change_page(skgraph_change *change, Buffer buffer);
-/* Applies and logs the change, and releases its buffers. */
-void skgraph_finish_change(skgraph_change *change);
 
 #endif

@@ -118,7 +118,7 @@ int skgraph_refine(skgraph_index *index, const skgraph_query *query,
             skgraph_lock(index, block, BUFFER_LOCK_SHARE, SKGRAPH_SIGNATURE_PAGE, layout->number);
         for (; i < count && prospects[i].row.block == block; i++) {
             const skgraph_row *row = &prospects[i].row;
-            const uint8 *signature = skgraph_signature_in(skgraph_page(buffer), layout, row);
+            const uint8 *signature = skgraph_signature_in(rbir_page(buffer), layout, row);
 
             if (!signature)
                 continue;

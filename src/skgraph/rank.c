@@ -10,7 +10,7 @@
 #include "skgraph/paper.h"
 #include "skgraph/recent.h"
 #include "skgraph/round.h"
-#include "skgraph/sorter.h"
+#include "index/sorter.h"
 
 #define LEAST_ROUND 10
 #define GREATEST_FIRST_ROUND 4096
@@ -33,7 +33,7 @@ struct skgraph_ranking {
     skgraph_round round;
     int position; /* in the round's hits */
     bool is_last_round;
-    skgraph_sorter *rest;
+    rbir_sorter *rest;
     int64 returned;
     int64 next_size;
 
@@ -81,16 +81,16 @@ static void sort_hit(void *sorter, const skgraph_hit *hit) {
     int64 bits;
 
     memcpy(&bits, &hit->distance, sizeof(bits));
-    skgraph_sort_pair(sorter, bits, skgraph_tid_key(&hit->tid));
+    rbir_sort_pair(sorter, bits, rbir_tid_key(&hit->tid));
 }
 
-static bool next_sorted(skgraph_sorter *sorter, skgraph_hit *hit) {
+static bool next_sorted(rbir_sorter *sorter, skgraph_hit *hit) {
     int64 bits, tid;
 
-    if (!skgraph_next_pair(sorter, &bits, &tid))
+    if (!rbir_next_pair(sorter, &bits, &tid))
         return false;
     memcpy(&hit->distance, &bits, sizeof(bits));
-    hit->tid = skgraph_tid_of_key(tid);
+    hit->tid = rbir_tid_of_key(tid);
     return true;
 }
 
@@ -122,7 +122,7 @@ static void run_round(skgraph_ranking *ranking) {
     round->is_approximate = ranking->probes > 0;
     if (ranking->probes == 0 && size > Min(affordable, GREATEST_ROUND)) {
         round->take = sort_hit;
-        round->state = ranking->rest = skgraph_begin_sorter(Max(64, work_mem / 4 * 3));
+        round->state = ranking->rest = rbir_begin_sorter(Max(64, work_mem / 4 * 3));
     } else {
         round->wanted = (int)Min(size, GREATEST_ROUND);
         round->hits = palloc(round->wanted * sizeof(skgraph_hit));
@@ -159,5 +159,5 @@ void skgraph_end_ranking(skgraph_ranking *ranking) {
     returned[1] = returned[0];
     returned[0] = ranking->returned;
     if (ranking->rest)
-        skgraph_end_sorter(ranking->rest);
+        rbir_end_sorter(ranking->rest);
 }

@@ -28,7 +28,7 @@ static bool find_empty(skgraph_index *index, const skgraph_layout *layout, uint3
         Buffer buffer = skgraph_lock_entry(index, end - 1, BUFFER_LOCK_SHARE);
 
         for (uint32 id = first; id < end && !is_found; id++) {
-            const skgraph_entry *entry = skgraph_entry_in(skgraph_page(buffer), id);
+            const skgraph_entry *entry = skgraph_entry_in(rbir_page(buffer), id);
 
             is_found = entry->scheme == (uint32)layout->number && entry->bounds.reach < 0;
             *cluster = id;
@@ -43,18 +43,18 @@ static bool find_empty(skgraph_index *index, const skgraph_layout *layout, uint3
 static bool move_empty(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
                        BlockNumber block, const skgraph_draft *draft) {
     Buffer buffer = skgraph_lock_sketches(index, layout, cluster, block, BUFFER_LOCK_EXCLUSIVE);
-    skgraph_sketch_page *page = skgraph_page(buffer);
-    skgraph_change change;
+    skgraph_sketch_page *page = rbir_page(buffer);
+    rbir_change change;
 
     if (page->header.count > 0 || page->next != InvalidBlockNumber) {
         UnlockReleaseBuffer(buffer);
         return false;
     }
     change = skgraph_begin_change(index);
-    page = skgraph_change_page(&change, buffer);
+    page = rbir_change_page(&change, buffer);
     skgraph_apply_draft(draft, cluster, page->right, page,
                         skgraph_change_entry(index, &change, cluster));
-    skgraph_finish_change(&change);
+    rbir_finish_change(&change);
     return true;
 }
 

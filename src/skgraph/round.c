@@ -15,6 +15,7 @@
 #include "lib/binaryheap.h"
 #include "miscadmin.h"
 
+#include "index/sorter.h"
 #include "skgraph/paper.h"
 
 /* Prospects wait, so that their signatures are fetched together and the best are tried first. */
@@ -36,7 +37,7 @@ typedef struct search {
 static inline bool comes_before(double distance, const ItemPointerData *tid,
                                 const skgraph_hit *other) {
     return distance < other->distance ||
-           (distance == other->distance && skgraph_tid_key(tid) < skgraph_tid_key(&other->tid));
+           (distance == other->distance && rbir_tid_key(tid) < rbir_tid_key(&other->tid));
 }
 
 static inline int compare_hits(const skgraph_hit *a, const skgraph_hit *b) {
@@ -155,7 +156,7 @@ void skgraph_run_round(skgraph_round *round, skgraph_walk *walk) {
     state.index = walk->index;
     state.best = binaryheap_allocate(Max(round->wanted, 1), compare_heap_nodes, NULL);
     state.limit.distance = round->query->probes[0].radius;
-    state.limit.tid = skgraph_tid_of_key(((int64)1 << 48) - 1);
+    state.limit.tid = rbir_tid_of_key(((int64)1 << 48) - 1);
     state.tightness = 0;
     state.waiting = 0;
 
@@ -164,9 +165,9 @@ void skgraph_run_round(skgraph_round *round, skgraph_walk *walk) {
         double limit = round->is_approximate ? likely_limit(&state) : state.limit.distance;
         Buffer buffer = skgraph_lock_step(walk, BUFFER_LOCK_SHARE);
 
-        round->met += ((const skgraph_header *)skgraph_page(buffer))->count;
+        round->met += ((const skgraph_header *)rbir_page(buffer))->count;
         if (is_near_hub(round, walk, buffer))
-            state.waiting += skgraph_filter_page(round->query, skgraph_page(buffer), walk->upcoming,
+            state.waiting += skgraph_filter_page(round->query, rbir_page(buffer), walk->upcoming,
                                                  limit, state.prospects + state.waiting);
         else
             skgraph_skip_overflow(walk);

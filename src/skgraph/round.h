@@ -22,16 +22,4 @@ typedef struct skgraph_round {
 
 void skgraph_run_round(skgraph_round *round, skgraph_walk *walk);
 
-/* Orders as TIDs do. */
-static inline int64 skgraph_tid_key(const ItemPointerData *tid) {
-    return (int64)ItemPointerGetBlockNumberNoCheck(tid) << 16 | tid->ip_posid;
-}
-
-static inline ItemPointerData skgraph_tid_of_key(int64 key) {
-    ItemPointerData tid;
-
-    ItemPointerSet(&tid, (BlockNumber)(key >> 16), (OffsetNumber)key);
-    return tid;
-}
-
 #endif

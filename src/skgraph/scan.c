@@ -145,7 +145,7 @@ static bool read_next_page(scan_state *state) {
     if (!skgraph_step(&state->walk, limit))
         return false;
     buffer = skgraph_lock_step(&state->walk, BUFFER_LOCK_SHARE);
-    page = skgraph_page(buffer);
+    page = rbir_page(buffer);
     state->position = 0;
     if (probe) {
         state->count =
@@ -190,7 +190,7 @@ bool skgraph_get_tuple(IndexScanDesc scan, ScanDirection direction) {
         return false;
 
     if (!ItemPointerIsValid(&hit.tid) || ItemPointerGetBlockNumber(&hit.tid) == InvalidBlockNumber)
-        skgraph_report_corruption(&state->index, "A row points to no table row.");
+        rbir_report_corruption(scan->indexRelation, "A row points to no table row.");
     scan->xs_heaptid = hit.tid;
     scan->xs_recheck = state->part == FOREIGN_ROWS;
     if (scan->numberOfOrderBys > 0) {

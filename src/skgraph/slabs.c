@@ -14,7 +14,7 @@
 Buffer skgraph_lock_sheet(skgraph_index *index, const skgraph_layout *layout, BlockNumber slab,
                           int number, int mode) {
     Buffer buffer = skgraph_lock(index, slab + number, mode, SKGRAPH_SHEET_PAGE, layout->number);
-    const skgraph_sheet_header *page = skgraph_page(buffer);
+    const skgraph_sheet_header *page = rbir_page(buffer);
 
     /* The file only grows, so links that lead forward would be a cycle. */
     if (page->slab != slab || page->previous >= slab)
@@ -27,7 +27,7 @@ Buffer skgraph_lock_mirrored(skgraph_index *index, const skgraph_layout *layout,
     BlockNumber block = first->mirrored[place];
     Buffer buffer =
         skgraph_lock(index, block, BUFFER_LOCK_SHARE, SKGRAPH_SIGNATURE_PAGE, layout->number);
-    const skgraph_signature_page *page = skgraph_page(buffer);
+    const skgraph_signature_page *page = rbir_page(buffer);
 
     if (page->slab != first->slab || page->place != place)
         skgraph_report_damage(index, block, NOT_MIRRORED);
@@ -37,7 +37,7 @@ Buffer skgraph_lock_mirrored(skgraph_index *index, const skgraph_layout *layout,
 /* Adds a slab after this one, unless another backend has. */
 static void add_slab(skgraph_index *index, const skgraph_layout *layout, BlockNumber previous) {
     Buffer buffer = skgraph_lock_meta(index, BUFFER_LOCK_EXCLUSIVE);
-    skgraph_change change;
+    rbir_change change;
     PGAlignedBlock blank;
     skgraph_sheet_header *page = (skgraph_sheet_header *)blank.data;
     BlockNumber slab;
@@ -52,8 +52,8 @@ static void add_slab(skgraph_index *index, const skgraph_layout *layout, BlockNu
     skgraph_finish_extent(index, page, RBIR_SHEETS);
 
     change = skgraph_begin_change(index);
-    ((skgraph_meta_page *)skgraph_change_page(&change, buffer))->last_slab[layout->number] = slab;
-    skgraph_finish_change(&change);
+    ((skgraph_meta_page *)rbir_change_page(&change, buffer))->last_slab[layout->number] = slab;
+    rbir_finish_change(&change);
 }
 
 Buffer skgraph_lock_open_slab(skgraph_index *index, const skgraph_layout *layout) {
@@ -65,7 +65,7 @@ Buffer skgraph_lock_open_slab(skgraph_index *index, const skgraph_layout *layout
         if (slab != SKGRAPH_NO_SLAB) {
             Buffer buffer = skgraph_lock_sheet(index, layout, slab, 0, BUFFER_LOCK_EXCLUSIVE);
 
-            if (((const skgraph_header *)skgraph_page(buffer))->count < SKGRAPH_MIRRORED_PAGES)
+            if (((const skgraph_header *)rbir_page(buffer))->count < SKGRAPH_MIRRORED_PAGES)
                 return buffer;
             UnlockReleaseBuffer(buffer);
         }
@@ -75,12 +75,12 @@ Buffer skgraph_lock_open_slab(skgraph_index *index, const skgraph_layout *layout
 
 void skgraph_mirror_slot(skgraph_index *index, const skgraph_layout *layout, Buffer buffer,
                          int slot, const uint8 *signature) {
-    const skgraph_signature_page *slots = skgraph_page(buffer);
+    const skgraph_signature_page *slots = rbir_page(buffer);
     BlockNumber block = BufferGetBlockNumber(buffer);
-    skgraph_change change = skgraph_begin_change(index);
+    rbir_change change = skgraph_begin_change(index);
 
     for (int number = 0; number < RBIR_SHEETS; number++) {
-        skgraph_sheet_page *page = skgraph_change_page(
+        skgraph_sheet_page *page = rbir_change_page(
             &change, skgraph_lock_sheet(index, layout, slots->slab, number, BUFFER_LOCK_EXCLUSIVE));
 
         if (number == 0 && (slots->place >= page->start.header.count ||
@@ -88,7 +88,7 @@ void skgraph_mirror_slot(skgraph_index *index, const skgraph_layout *layout, Buf
             skgraph_report_damage(index, block, NOT_MIRRORED);
         rbir_put_in_sheet(&page->sheet, number, slots->place * layout->slots + slot, signature);
     }
-    skgraph_finish_change(&change);
+    rbir_finish_change(&change);
 }
 
 void skgraph_begin_slab_scan(skgraph_slab_scan *scan, skgraph_index *index,
@@ -121,7 +121,7 @@ static int match_rows(const skgraph_slab_scan *scan, skgraph_index *index,
 
         for (; row < (place + 1) * layout->slots; row = rbir_next_in_slice(near, row + 1)) {
             const skgraph_slot *slot =
-                skgraph_used_slot(skgraph_page(buffer), layout, row - place * layout->slots);
+                skgraph_used_slot(rbir_page(buffer), layout, row - place * layout->slots);
 
             if (slot &&
                 skgraph_is_match(scan->query, slot->signature, &matches[found].hit.distance))
@@ -154,7 +154,7 @@ static bool tally_slab(skgraph_slab_scan *scan, skgraph_index *index, skgraph_sh
 
     for (; number < RBIR_SHEETS && is_any_near; number++) {
         Buffer buffer = skgraph_lock_sheet(index, layout, scan->slab, number, BUFFER_LOCK_SHARE);
-        const skgraph_sheet_page *page = skgraph_page(buffer);
+        const skgraph_sheet_page *page = rbir_page(buffer);
         const uint8 *upcoming = prefetch_sheet(scan, index, &page->start, number + 1);
         rbir_fetcher next = {&(upcoming ? (const skgraph_sheet_page *)upcoming : page)->sheet,
                              scan->probes[sheet_at(scan, number + 1)].offsets};

@@ -16,7 +16,7 @@ bool skgraph_read_signature(skgraph_index *index, const skgraph_layout *layout,
                             const skgraph_row *row, uint8 *signature) {
     Buffer buffer =
         skgraph_lock(index, row->block, BUFFER_LOCK_SHARE, SKGRAPH_SIGNATURE_PAGE, layout->number);
-    const uint8 *stored = skgraph_signature_in(skgraph_page(buffer), layout, row);
+    const uint8 *stored = skgraph_signature_in(rbir_page(buffer), layout, row);
 
     if (stored)
         memcpy(signature, stored, layout->signature_bytes);
@@ -41,17 +41,17 @@ static void fill_slot(void *page, const skgraph_layout *layout, const skgraph_ro
     memcpy(slot->signature, signature, layout->signature_bytes);
     if (row->slot == header->count) {
         header->count++;
-        skgraph_set_used(page, (char *)slot + layout->slot_bytes - (char *)page);
+        rbir_set_used(page, (char *)slot + layout->slot_bytes - (char *)page);
     }
 }
 
-void skgraph_list_free_slots(skgraph_index *index, skgraph_change *change, Buffer buffer,
+void skgraph_list_free_slots(skgraph_index *index, rbir_change *change, Buffer buffer,
                              skgraph_signature_page *page) {
     skgraph_meta_page *meta;
 
     if (page->is_listed)
         return;
-    meta = skgraph_change_page(change, skgraph_lock_meta(index, BUFFER_LOCK_EXCLUSIVE));
+    meta = rbir_change_page(change, skgraph_lock_meta(index, BUFFER_LOCK_EXCLUSIVE));
     page->is_listed = true;
     page->next_free = meta->free_slots[page->header.scheme];
     meta->free_slots[page->header.scheme] = BufferGetBlockNumber(buffer);
@@ -60,25 +60,25 @@ void skgraph_list_free_slots(skgraph_index *index, skgraph_change *change, Buffe
 static void list_new_page(skgraph_index *index, const skgraph_layout *layout) {
     Buffer slab = layout->is_sliced ? skgraph_lock_open_slab(index, layout) : InvalidBuffer;
     Buffer buffer = skgraph_new_page(index);
-    skgraph_change change = skgraph_begin_change(index);
-    skgraph_signature_page *page = skgraph_change_page(&change, buffer);
+    rbir_change change = skgraph_begin_change(index);
+    skgraph_signature_page *page = rbir_change_page(&change, buffer);
 
     format_signature_page(page, layout);
     if (layout->is_sliced) {
-        skgraph_sheet_header *first = skgraph_change_page(&change, slab);
+        skgraph_sheet_header *first = rbir_change_page(&change, slab);
 
         page->slab = first->slab;
         page->place = first->header.count++;
         first->mirrored[page->place] = BufferGetBlockNumber(buffer);
     }
     skgraph_list_free_slots(index, &change, buffer, page);
-    skgraph_finish_change(&change);
+    rbir_finish_change(&change);
 }
 
 /* Takes a full page off the list if it is still at the front, and releases it. */
 static void unlist_page(skgraph_index *index, const skgraph_layout *layout, Buffer buffer) {
     Buffer meta_buffer = skgraph_lock_meta(index, BUFFER_LOCK_EXCLUSIVE);
-    skgraph_change change;
+    rbir_change change;
     skgraph_signature_page *page;
     skgraph_meta_page *meta;
 
@@ -88,12 +88,12 @@ static void unlist_page(skgraph_index *index, const skgraph_layout *layout, Buff
         return;
     }
     change = skgraph_begin_change(index);
-    page = skgraph_change_page(&change, buffer);
-    meta = skgraph_change_page(&change, meta_buffer);
+    page = rbir_change_page(&change, buffer);
+    meta = rbir_change_page(&change, meta_buffer);
     meta->free_slots[layout->number] = page->next_free;
     page->next_free = InvalidBlockNumber;
     page->is_listed = false;
-    skgraph_finish_change(&change);
+    rbir_finish_change(&change);
 }
 
 /* Locks the page, and says whether one of its first slots is free. */
@@ -103,7 +103,7 @@ static bool find_free_slot(skgraph_index *index, const skgraph_layout *layout, B
 
     *buffer =
         skgraph_lock(index, block, BUFFER_LOCK_EXCLUSIVE, SKGRAPH_SIGNATURE_PAGE, layout->number);
-    page = skgraph_page(*buffer);
+    page = rbir_page(*buffer);
     /* A build frees no slots. */
     for (*slot = index->is_building ? page->count : 0; *slot < slots; ++*slot)
         if (!skgraph_used_slot(page, layout, *slot))
@@ -138,7 +138,7 @@ static Buffer lock_free_slot(skgraph_index *index, const skgraph_layout *layout,
     }
 }
 
-void skgraph_store_signature(skgraph_index *index, skgraph_change *change,
+void skgraph_store_signature(skgraph_index *index, rbir_change *change,
                              const skgraph_layout *layout, const uint8 *signature,
                              skgraph_row *row) {
     Buffer buffer = lock_free_slot(index, layout, row->block, &row->slot);
@@ -146,5 +146,5 @@ void skgraph_store_signature(skgraph_index *index, skgraph_change *change,
     row->block = BufferGetBlockNumber(buffer);
     if (layout->is_sliced)
         skgraph_mirror_slot(index, layout, buffer, row->slot, signature);
-    fill_slot(skgraph_change_page(change, buffer), layout, row, signature);
+    fill_slot(rbir_change_page(change, buffer), layout, row, signature);
 }

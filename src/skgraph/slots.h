@@ -48,12 +48,12 @@ bool skgraph_read_signature(skgraph_index *index, const skgraph_layout *layout,
  * Adds to a change: fills a free slot, and points the row to it. If the row already names a block,
  * that page is tried first, except in a sliced scheme.
  */
-void skgraph_store_signature(skgraph_index *index, skgraph_change *change,
+void skgraph_store_signature(skgraph_index *index, rbir_change *change,
                              const skgraph_layout *layout, const uint8 *signature,
                              skgraph_row *row);
 
 /* Adds to a change that holds the page's image: lists it as having free slots, if it is not. */
-void skgraph_list_free_slots(skgraph_index *index, skgraph_change *change, Buffer buffer,
+void skgraph_list_free_slots(skgraph_index *index, rbir_change *change, Buffer buffer,
                              skgraph_signature_page *page);
 
 #endif

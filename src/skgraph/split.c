@@ -17,9 +17,9 @@ static skgraph_member *read_members(skgraph_index *index, const skgraph_layout *
     Buffer buffer = skgraph_lock_sketches(index, layout, cluster, block, BUFFER_LOCK_SHARE);
 
     for (int i = 0; i < layout->capacity; i++) {
-        members[i].row = skgraph_rows_in(skgraph_page(buffer), layout)[i];
+        members[i].row = skgraph_rows_in(rbir_page(buffer), layout)[i];
         members[i].sketch = data + i * stride;
-        skgraph_get_sketch(skgraph_page(buffer), layout, i, data + i * stride);
+        skgraph_get_sketch(rbir_page(buffer), layout, i, data + i * stride);
     }
     UnlockReleaseBuffer(buffer);
 
@@ -41,19 +41,19 @@ static uint32 write_halves(skgraph_index *index, const skgraph_layout *layout, u
     Buffer old_directory;
     Buffer new_directory = skgraph_lock_directory_end(index, &new_cluster, cluster, &old_directory);
     Buffer new_buffer = skgraph_new_page(index);
-    skgraph_change change = skgraph_begin_change(index);
-    skgraph_sketch_page *old_page = skgraph_change_page(&change, old_buffer);
-    skgraph_sketch_page *new_page = skgraph_change_page(&change, new_buffer);
-    void *directory = skgraph_change_page(&change, old_directory);
+    rbir_change change = skgraph_begin_change(index);
+    skgraph_sketch_page *old_page = rbir_change_page(&change, old_buffer);
+    skgraph_sketch_page *new_page = rbir_change_page(&change, new_buffer);
+    void *directory = rbir_change_page(&change, old_directory);
     skgraph_entry *old_entry = skgraph_entry_in(directory, cluster);
     skgraph_entry *new_entry;
 
     if (new_directory != old_directory)
-        directory = skgraph_change_page(&change, new_directory);
+        directory = rbir_change_page(&change, new_directory);
     new_entry = skgraph_append_entry(directory, layout, BufferGetBlockNumber(new_buffer));
     skgraph_apply_draft(&halves[1], new_cluster, old_page->right, new_page, new_entry);
     skgraph_apply_draft(&halves[0], cluster, new_cluster, old_page, old_entry);
-    skgraph_finish_change(&change);
+    rbir_finish_change(&change);
     return new_cluster;
 }
 

@@ -37,23 +37,23 @@ static void remove_row(void *page, const skgraph_layout *layout, int row) {
 static void reset_filling(skgraph_walk *walk) {
     Buffer buffer = skgraph_lock_sketches(walk->index, walk->layout, walk->cluster,
                                           walk->first_block, BUFFER_LOCK_EXCLUSIVE);
-    skgraph_change change;
+    rbir_change change;
 
-    if (((const skgraph_sketch_page *)skgraph_page(buffer))->filling == InvalidBlockNumber) {
+    if (((const skgraph_sketch_page *)rbir_page(buffer))->filling == InvalidBlockNumber) {
         UnlockReleaseBuffer(buffer);
         return;
     }
     change = skgraph_begin_change(walk->index);
-    ((skgraph_sketch_page *)skgraph_change_page(&change, buffer))->filling = InvalidBlockNumber;
-    skgraph_finish_change(&change);
+    ((skgraph_sketch_page *)rbir_change_page(&change, buffer))->filling = InvalidBlockNumber;
+    rbir_finish_change(&change);
 }
 
 static void vacuum_sketch_page(vacuum_state *vacuum, skgraph_walk *walk) {
     const skgraph_layout *layout = walk->layout;
     Buffer buffer = skgraph_lock_step(walk, BUFFER_LOCK_EXCLUSIVE);
-    skgraph_sketch_page *page = skgraph_page(buffer);
+    skgraph_sketch_page *page = rbir_page(buffer);
     int dead[RBIR_MAX_SKETCH_RUN], dead_count = 0;
-    skgraph_change change;
+    rbir_change change;
 
     /* From the end, since a removal moves the last row. */
     for (int row = (int)page->header.count - 1; row >= 0; row--) {
@@ -72,7 +72,7 @@ static void vacuum_sketch_page(vacuum_state *vacuum, skgraph_walk *walk) {
     }
 
     change = skgraph_begin_change(walk->index);
-    page = skgraph_change_page(&change, buffer);
+    page = rbir_change_page(&change, buffer);
     for (int i = 0; i < dead_count; i++)
         remove_row(page, layout, dead[i]);
     if (walk->block == walk->first_block && page->next == InvalidBlockNumber) {
@@ -80,9 +80,9 @@ static void vacuum_sketch_page(vacuum_state *vacuum, skgraph_walk *walk) {
 
         entry->is_thinned = true;
         skgraph_fit_entry(entry, layout, page);
-        skgraph_finish_change(&change);
+        rbir_finish_change(&change);
     } else {
-        skgraph_finish_change(&change);
+        rbir_finish_change(&change);
         reset_filling(walk);
     }
 }
@@ -90,8 +90,8 @@ static void vacuum_sketch_page(vacuum_state *vacuum, skgraph_walk *walk) {
 static void vacuum_signature_page(vacuum_state *vacuum, BlockNumber block) {
     skgraph_index *index = &vacuum->index;
     Buffer buffer = skgraph_pin(index, block);
-    skgraph_signature_page *page = skgraph_page(buffer);
-    skgraph_change change = {0};
+    skgraph_signature_page *page = rbir_page(buffer);
+    rbir_change change = {0};
     const skgraph_layout *layout;
 
     LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
@@ -108,7 +108,7 @@ static void vacuum_signature_page(vacuum_state *vacuum, BlockNumber block) {
             continue;
         if (change.count == 0) {
             change = skgraph_begin_change(index);
-            page = skgraph_change_page(&change, buffer);
+            page = rbir_change_page(&change, buffer);
         }
         ItemPointerSetInvalid(&skgraph_slot_in(page, layout, slot)->tid);
     }
@@ -117,7 +117,7 @@ static void vacuum_signature_page(vacuum_state *vacuum, BlockNumber block) {
         return;
     }
     skgraph_list_free_slots(index, &change, buffer, page);
-    skgraph_finish_change(&change);
+    rbir_finish_change(&change);
 }
 
 IndexBulkDeleteResult *skgraph_bulk_delete(IndexVacuumInfo *info, IndexBulkDeleteResult *stats,

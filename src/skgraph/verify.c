@@ -4,26 +4,22 @@
  * Beside VACUUM and inserts, a dead row's slot may hold anything by the time it is read. So what
  * is wrong with a row is only noted, and counts if the snapshot, taken first, sees that row.
  */
-#include "skgraph/inspect.h"
+#include "postgres.h"
 
 #include <math.h>
 
-#include "access/genam.h"
-#include "access/table.h"
-#include "access/tableam.h"
-#include "catalog/index.h"
 #include "common/hashfn.h"
 #include "miscadmin.h"
-#include "utils/guc.h"
 #include "utils/snapmgr.h"
 
+#include "index/inspect.h"
 #include "pg/signature.h"
 #include "skgraph/cluster.h"
 #include "skgraph/directory.h"
-#include "skgraph/round.h"
+#include "skgraph/method.h"
 #include "skgraph/slabs.h"
 #include "skgraph/slots.h"
-#include "skgraph/sorter.h"
+#include "index/sorter.h"
 #include "skgraph/walk.h"
 
 /* In the order in which they sort for one TID. */
@@ -46,11 +42,11 @@ static const char *const faults[] = {
     [OUTSIDE_BOUNDS] = "lies outside its cluster's bounds",
 };
 
-static void note(skgraph_sorter *notes, const ItemPointerData *tid, finding found,
+static void note(rbir_sorter *notes, const ItemPointerData *tid, finding found,
                  const rbir_scheme *scheme, const uint8 *signature) {
     uint64 hash = scheme ? hash_bytes_extended(signature, scheme->bytes, scheme->number) : 0;
 
-    skgraph_sort_pair(notes, skgraph_tid_key(tid) << FINDING_BITS | found, (int64)hash);
+    rbir_sort_pair(notes, rbir_tid_key(tid) << FINDING_BITS | found, (int64)hash);
 }
 
 static finding check_row(const skgraph_walk *walk, const skgraph_entry *entry,
@@ -95,7 +91,7 @@ static void check_links(const skgraph_walk *walk, const skgraph_entry *entry,
                                                   page->filling, BUFFER_LOCK_SHARE));
 }
 
-static void check_clusters(skgraph_index *index, skgraph_sorter *notes) {
+static void check_clusters(skgraph_index *index, rbir_sorter *notes) {
     skgraph_walk walk;
     skgraph_entry entry = {0};
     skgraph_ball ball = {0};
@@ -104,7 +100,7 @@ static void check_clusters(skgraph_index *index, skgraph_sorter *notes) {
     skgraph_begin_walk(&walk, index, SKGRAPH_ALL_SCHEMES);
     while (skgraph_step(&walk, INFINITY)) {
         Buffer buffer = skgraph_lock_step(&walk, BUFFER_LOCK_SHARE);
-        skgraph_sketch_page *page = memcpy(copy.data, skgraph_page(buffer), BLCKSZ);
+        skgraph_sketch_page *page = memcpy(copy.data, rbir_page(buffer), BLCKSZ);
         bool is_first = walk.block == walk.first_block;
 
         /* Under the page's lock the two agree. Later rows on overflow pages are not visible. */
@@ -129,12 +125,12 @@ static void check_clusters(skgraph_index *index, skgraph_sorter *notes) {
 
 /* Notes the slots that a slab mirrors rightly. A visible row's slices are older than the copies. */
 static void check_slab(skgraph_index *index, const skgraph_layout *layout,
-                       const skgraph_sheet_page *pages, skgraph_sorter *notes) {
+                       const skgraph_sheet_page *pages, rbir_sorter *notes) {
     for (int place = 0; place < (int)pages->start.header.count; place++) {
         Buffer buffer = skgraph_lock_mirrored(index, layout, &pages->start, place);
         PGAlignedBlock copy;
 
-        memcpy(copy.data, skgraph_page(buffer), BLCKSZ);
+        memcpy(copy.data, rbir_page(buffer), BLCKSZ);
         UnlockReleaseBuffer(buffer);
         for (int slot = 0; slot < layout->slots; slot++) {
             const skgraph_slot *used = skgraph_used_slot(copy.data, layout, slot);
@@ -149,7 +145,7 @@ static void check_slab(skgraph_index *index, const skgraph_layout *layout,
     }
 }
 
-static void check_slabs(skgraph_index *index, const skgraph_layout *layout, skgraph_sorter *notes) {
+static void check_slabs(skgraph_index *index, const skgraph_layout *layout, rbir_sorter *notes) {
     skgraph_sheet_page *pages = palloc(RBIR_SHEETS * sizeof(skgraph_sheet_page));
 
     for (BlockNumber slab = index->meta.last_slab[layout->number]; slab != SKGRAPH_NO_SLAB;
@@ -158,7 +154,7 @@ static void check_slabs(skgraph_index *index, const skgraph_layout *layout, skgr
         for (int number = 0; number < RBIR_SHEETS; number++) {
             Buffer buffer = skgraph_lock_sheet(index, layout, slab, number, BUFFER_LOCK_SHARE);
 
-            pages[number] = *(const skgraph_sheet_page *)skgraph_page(buffer);
+            pages[number] = *(const skgraph_sheet_page *)rbir_page(buffer);
             UnlockReleaseBuffer(buffer);
         }
         check_slab(index, layout, pages, notes);
@@ -189,41 +185,20 @@ static void note_table_row(Relation relation, ItemPointer tid, Datum *values, bo
     note(notes, tid, is_sliced ? IN_TABLE_AND_SLICED : IN_TABLE, value.scheme, value.bytes);
 }
 
-/* The index's expressions run as the table's owner, as they do in a build. */
-static void note_table(Relation table, Relation relation, Snapshot snapshot,
-                       skgraph_sorter *notes) {
-    IndexInfo *info;
-    Oid user;
-    int context, level;
-
-    GetUserIdAndSecContext(&user, &context);
-    SetUserIdAndSecContext(table->rd_rel->relowner, context | SECURITY_RESTRICTED_OPERATION);
-    level = NewGUCNestLevel();
-    rbir_restrict_search_path();
-
-    info = BuildIndexInfo(relation);
-    info->ii_Concurrent = true;
-    table_index_build_scan(table, relation, info, true, false, note_table_row, notes,
-                           table_beginscan_strat(table, snapshot, 0, NULL, true, true));
-
-    AtEOXact_GUC(false, level);
-    SetUserIdAndSecContext(user, context);
-}
-
 static void report_row(const skgraph_index *index, int64 tid_key, const char *fault) {
-    ItemPointerData tid = skgraph_tid_of_key(tid_key);
+    ItemPointerData tid = rbir_tid_of_key(tid_key);
 
-    skgraph_report_corruption(index, psprintf("Table row (%u,%u) %s.",
-                                              ItemPointerGetBlockNumberNoCheck(&tid), tid.ip_posid,
-                                              fault));
+    rbir_report_corruption(index->relation,
+                           psprintf("Table row (%u,%u) %s.", ItemPointerGetBlockNumberNoCheck(&tid),
+                                    tid.ip_posid, fault));
 }
 
-static void compare_notes(const skgraph_index *index, skgraph_sorter *notes) {
+static void compare_notes(const skgraph_index *index, rbir_sorter *notes) {
     int64 key, hash, indexed_tid = -1, indexed_hash = 0, copies = 0;
     int64 sliced_tid = -1, sliced_copies = 0;
     finding worst = SOUND;
 
-    while (skgraph_next_pair(notes, &key, &hash)) {
+    while (rbir_next_pair(notes, &key, &hash)) {
         int64 tid = key >> FINDING_BITS;
         finding found = key & ((1 << FINDING_BITS) - 1);
 
@@ -252,23 +227,23 @@ static void compare_notes(const skgraph_index *index, skgraph_sorter *notes) {
 
 PG_FUNCTION_INFO_V1(skgraph_verify);
 Datum skgraph_verify(PG_FUNCTION_ARGS) {
-    skgraph_index index;
-    Relation table = skgraph_open_for_reader(&index, PG_GETARG_OID(0));
+    rbir_inspection inspection = rbir_begin_inspection(PG_GETARG_OID(0), skgraph_build, "skgraph");
     /* The index may be newer than the transaction's snapshot, and lack rows that only it sees. */
     Snapshot snapshot = RegisterSnapshot(GetLatestSnapshot());
-    skgraph_sorter *notes = skgraph_begin_sorter(maintenance_work_mem);
+    rbir_sorter *notes = rbir_begin_sorter(maintenance_work_mem);
+    skgraph_index index;
 
+    skgraph_open(&index, inspection.index);
     check_clusters(&index, notes);
     check_entrances(&index);
     for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++)
         if (skgraph_layout_of(scheme)->is_sliced)
             check_slabs(&index, skgraph_layout_of(scheme), notes);
-    note_table(table, index.relation, snapshot, notes);
+    rbir_scan_table_as_owner(&inspection, snapshot, note_table_row, notes);
     compare_notes(&index, notes);
 
-    skgraph_end_sorter(notes);
+    rbir_end_sorter(notes);
     UnregisterSnapshot(snapshot);
-    index_close(index.relation, AccessShareLock);
-    table_close(table, AccessShareLock);
+    rbir_end_inspection(&inspection);
     PG_RETURN_BOOL(true);
 }

@@ -101,7 +101,7 @@ static void read_directory(skgraph_walk *walk) {
         CHECK_FOR_INTERRUPTS();
         buffer = skgraph_lock_entry(walk->index, end - 1, BUFFER_LOCK_SHARE);
         for (; walk->unread < end; walk->unread++) {
-            const skgraph_entry *entry = skgraph_entry_in(skgraph_page(buffer), walk->unread);
+            const skgraph_entry *entry = skgraph_entry_in(rbir_page(buffer), walk->unread);
 
             if (upcoming) {
                 __builtin_prefetch(upcoming->anchor, 0, 2);
@@ -234,7 +234,7 @@ bool skgraph_step(skgraph_walk *walk, double limit) {
 Buffer skgraph_lock_step(skgraph_walk *walk, int mode) {
     Buffer buffer =
         skgraph_lock_sketches(walk->index, walk->layout, walk->cluster, walk->block, mode);
-    const skgraph_sketch_page *page = skgraph_page(buffer);
+    const skgraph_sketch_page *page = rbir_page(buffer);
 
     walk->next = page->next;
     if (walk->block == walk->first_block)

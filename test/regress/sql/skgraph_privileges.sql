@@ -1,9 +1,11 @@
--- Looking inside an index takes the right to read every row of its table.
+-- Looking inside an index is for its table's owner and for members of pg_stat_scan_tables.
 CREATE SCHEMA skgraph_privileges;
 SET search_path = skgraph_privileges, public;
 CREATE ROLE regress_rbir_owner;
 CREATE ROLE regress_rbir_reader;
-GRANT ALL ON SCHEMA skgraph_privileges TO regress_rbir_owner, regress_rbir_reader;
+CREATE ROLE regress_rbir_monitor IN ROLE pg_monitor;
+GRANT ALL ON SCHEMA skgraph_privileges TO regress_rbir_owner, regress_rbir_reader,
+    regress_rbir_monitor;
 
 CREATE FUNCTION inspect(index regclass) RETURNS TABLE (function text, outcome text)
 LANGUAGE plpgsql AS $$
@@ -31,23 +33,27 @@ SELECT * FROM inspect('photos_pkey');
 SELECT * FROM inspect('photos');
 SELECT * FROM inspect(1);
 
-GRANT SELECT (id), INSERT, UPDATE, DELETE ON photos TO regress_rbir_reader;
+-- Centers outlive their rows, so no right on the table is enough.
+GRANT ALL ON photos TO regress_rbir_reader;
 SET ROLE regress_rbir_reader;
 SELECT * FROM inspect('photos_sig_idx');
 
-SET ROLE regress_rbir_owner;
-GRANT SELECT ON photos TO regress_rbir_reader;
-SET ROLE regress_rbir_reader;
+-- A monitor sees centers only if it may also read every row.
+SET ROLE regress_rbir_monitor;
 SELECT * FROM inspect('photos_sig_idx');
+SELECT members, center IS NOT NULL AS shows_center FROM skgraph_clusters('photos_sig_idx');
+SET ROLE regress_rbir_owner;
+GRANT SELECT ON photos TO regress_rbir_monitor;
+SET ROLE regress_rbir_monitor;
+SELECT members, center IS NOT NULL AS shows_center FROM skgraph_clusters('photos_sig_idx');
 
 SET ROLE regress_rbir_owner;
 ALTER TABLE photos ENABLE ROW LEVEL SECURITY;
 CREATE POLICY only_public ON photos USING (is_public);
-SELECT * FROM inspect('photos_sig_idx');
-SET ROLE regress_rbir_reader;
-SELECT * FROM inspect('photos_sig_idx');
+SELECT members, center IS NOT NULL AS shows_center FROM skgraph_clusters('photos_sig_idx');
+SET ROLE regress_rbir_monitor;
 SET row_security = off;
-SELECT * FROM inspect('photos_sig_idx');
+SELECT members, center IS NOT NULL AS shows_center FROM skgraph_clusters('photos_sig_idx');
 RESET row_security;
 
 -- Searches skip the hidden row, and one of another scheme does not show in an error.
@@ -64,7 +70,7 @@ COMMIT;
 
 SET ROLE regress_rbir_owner;
 ALTER TABLE photos FORCE ROW LEVEL SECURITY;
-SELECT * FROM inspect('photos_sig_idx');
+SELECT count(center) AS centers FROM skgraph_clusters('photos_sig_idx');
 
 -- skgraph_verify runs an index's expressions as the table's owner, and undoes their settings.
 CREATE FUNCTION announce() RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$
@@ -79,6 +85,24 @@ SET application_name = 'unchanged';
 SELECT skgraph_verify('empty_sig_idx');
 SHOW application_name;
 
+-- The caller's search_path does not decide which functions those expressions call.
+SET ROLE regress_rbir_owner;
+CREATE FUNCTION sign(color text) RETURNS bitsignature LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN public.color_signature(lower(color));
+END $$;
+CREATE TABLE swatches AS SELECT '#FF0000' AS color;
+CREATE INDEX swatches_idx ON swatches USING skgraph (skgraph_privileges.sign(color));
+SET ROLE regress_rbir_monitor;
+CREATE FUNCTION lower(text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE 'the caller''s function runs as %', current_user;
+END $$;
+SET search_path = skgraph_privileges, pg_catalog, public;
+SELECT skgraph_verify('swatches_idx');
+SHOW search_path;
+RESET ROLE;
+
 SET client_min_messages = warning;
 DROP SCHEMA skgraph_privileges CASCADE;
-DROP ROLE regress_rbir_owner, regress_rbir_reader;
+DROP ROLE regress_rbir_owner, regress_rbir_reader, regress_rbir_monitor;
