@@ -34,13 +34,31 @@ static void add_probe(skgraph_query *query, rbir_value value, double radius) {
     layout->sketcher->prepare(value.bytes, probe->prepared);
 }
 
+static void parse_order(skgraph_query *query, IndexScanDesc scan) {
+    for (int i = 0; i < scan->numberOfOrderBys; i++) {
+        rbir_value value;
+
+        if (scan->orderByData[i].sk_flags & SK_ISNULL)
+            continue;
+        value = rbir_value_of(scan->orderByData[i].sk_argument);
+        if (!query->is_ordered) {
+            query->is_ordered = true;
+            query->order_key = i;
+            add_probe(query, value, INFINITY);
+            continue;
+        }
+        /* With keys of two schemes, no row has both distances. */
+        query->has_later_keys = value.scheme == query->probes[0].layout->scheme;
+        if (!query->has_later_keys)
+            return;
+    }
+}
+
 skgraph_query *skgraph_parse_query(IndexScanDesc scan) {
     skgraph_query *query =
         palloc0(offsetof(skgraph_query, probes) + (scan->numberOfKeys + 1) * sizeof(skgraph_probe));
 
-    query->is_ordered = scan->numberOfOrderBys > 0 && !(scan->orderByData[0].sk_flags & SK_ISNULL);
-    if (query->is_ordered)
-        add_probe(query, rbir_value_of(scan->orderByData[0].sk_argument), INFINITY);
+    parse_order(query, scan);
     for (int i = 0; i < scan->numberOfKeys; i++) {
         rbir_ball ball;
 

@@ -18,6 +18,8 @@ typedef struct skgraph_probe {
 
 typedef struct skgraph_query {
     bool is_ordered;       /* by the distance from the first probe */
+    int order_key;         /* the ORDER BY key of that distance: those before it are NULL */
+    bool has_later_keys;   /* further distances, of the same scheme, settle its ties */
     bool is_unsatisfiable; /* a condition is NULL */
     int probe_count;       /* all are of one scheme; there may be none */
     skgraph_probe probes[FLEXIBLE_ARRAY_MEMBER];

@@ -47,11 +47,6 @@ IndexScanDesc skgraph_begin_scan(Relation relation, int key_count, int order_cou
     scan->opaque = state;
     scan->xs_orderbyvals = palloc0(order_count * sizeof(Datum));
     scan->xs_orderbynulls = palloc0(order_count * sizeof(bool));
-
-    /* The executor sorts rows that tie in the first distance by any further ones. */
-    scan->xs_recheckorderby = order_count > 1;
-    for (int i = 1; i < order_count; i++)
-        scan->xs_orderbyvals[i] = Float8GetDatum(-INFINITY);
     return scan;
 }
 
@@ -178,6 +173,21 @@ static bool next_in_part(scan_state *state, skgraph_hit *hit) {
     return true;
 }
 
+/*
+ * The executor settles ties by the later keys. It computes those before it applies any filter, so
+ * it is asked to only for rows that have such distances.
+ */
+static void report_distances(IndexScanDesc scan, const scan_state *state, double distance) {
+    const skgraph_query *query = state->query;
+
+    scan->xs_recheckorderby = query->has_later_keys && state->part == OWN_ROWS;
+    for (int i = 0; i < scan->numberOfOrderBys; i++) {
+        scan->xs_orderbyvals[i] = Float8GetDatum(i == query->order_key ? distance : -INFINITY);
+        scan->xs_orderbynulls[i] =
+            !query->is_ordered || i < query->order_key || state->part == NULL_ROWS;
+    }
+}
+
 bool skgraph_get_tuple(IndexScanDesc scan, ScanDirection direction) {
     scan_state *state = scan->opaque;
     MemoryContext caller = MemoryContextSwitchTo(state->context);
@@ -193,10 +203,7 @@ bool skgraph_get_tuple(IndexScanDesc scan, ScanDirection direction) {
         rbir_report_corruption(scan->indexRelation, "A row points to no table row.");
     scan->xs_heaptid = hit.tid;
     scan->xs_recheck = state->part == FOREIGN_ROWS;
-    if (scan->numberOfOrderBys > 0) {
-        scan->xs_orderbyvals[0] = Float8GetDatum(hit.distance);
-        scan->xs_orderbynulls[0] = !state->query->is_ordered || state->part == NULL_ROWS;
-    }
+    report_distances(scan, state, hit.distance);
     return true;
 }
 

@@ -1,5 +1,6 @@
 """Whatever the query, the index returns what a sequential scan and a sort return."""
 
+import psycopg
 import pytest
 
 import signatures
@@ -88,3 +89,36 @@ def test_every_row_comes_once(module_db, arguments):
 
 def test_verifies(module_db, arguments):
     assert module_db.execute("SELECT skgraph_verify('t_sig_idx')").fetchone() == (True,)
+
+
+@pytest.fixture
+def mixed(db):
+    """Table t with rows of two schemes, where each photo is there twice, and NULLs."""
+    photos, copies = (signatures.generate(db, scheme, 40) for scheme in ("photo", "copy"))
+    db.execute(
+        "CREATE TABLE t AS SELECT * FROM unnest(%s::bitsignature[]) sig",
+        [[*photos, *copies, *photos, None, None]],
+    )
+    db.execute(INDEX)
+    keys = {"q": f"'{photos[0]}'", "p": f"'{photos[1]}'", "copy": f"'{copies[0]}'", "none": "NULL"}
+    return {name: f"sig <-> (SELECT {key}::bitsignature)" for name, key in keys.items()}
+
+
+@pytest.mark.parametrize(
+    ("keys", "passing"),
+    [
+        ("q p", "photo"),
+        ("q none p", "photo"),
+        ("none q", "photo"),
+        ("none copy none", "copy"),
+        ("q copy", "neither"),
+    ],
+)
+def test_several_distances_are_taken_only_of_rows_that_pass(db, mixed, keys, passing):
+    distances = [mixed[key] for key in keys.split()]
+    query = f"SELECT {', '.join(distances)} FROM t {{}} ORDER BY "
+    query += ", ".join(str(column + 1) for column in range(len(distances)))
+    filtered = query.format(f"WHERE sig IS NULL OR signature_scheme(sig) = '{passing}'")
+    assert by_index(db, filtered, enable_sort="off") == by_sequential_scan(db, filtered)
+    with pytest.raises(psycopg.errors.InvalidParameterValue, match="cannot compare"):
+        by_index(db, query.format(""), enable_sort="off")
