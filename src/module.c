@@ -4,7 +4,7 @@
 #include "fmgr.h"
 
 #include "skgraph/method.h"
-#include "skgraph/pages.h"
+#include "skgraph/storage/pages.h"
 
 PG_MODULE_MAGIC;
 

@@ -1,6 +1,6 @@
 /* L1 distances ("gaps") between short byte vectors, whose length is a multiple of 16. */
-#ifndef RBIR_EMD_GAP_H
-#define RBIR_EMD_GAP_H
+#ifndef RBIR_EMD_L1_H
+#define RBIR_EMD_L1_H
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* L1 distances between short byte vectors. */
-#include "emd/gap.h"
+#include "emd/l1.h"
 
 #include "emd/words.h"
 

@@ -8,7 +8,7 @@
 #include "utils/array.h"
 #include "utils/builtins.h"
 
-#include "scheme/color.h"
+#include "scheme/color/color.h"
 
 #define COLOR_DIGITS 6
 

@@ -4,10 +4,10 @@
 #include "funcapi.h"
 #include "utils/tuplestore.h"
 
-#include "feature/correlation.h"
+#include "scheme/copy/correlation/correlation.h"
 #include "pg/image_memo.h"
 #include "pg/signature.h"
-#include "scheme/copy.h"
+#include "scheme/copy/copy.h"
 
 PG_FUNCTION_INFO_V1(rbir_copy_variants_of_image);
 Datum rbir_copy_variants_of_image(PG_FUNCTION_ARGS) {

@@ -4,7 +4,7 @@
 #include "catalog/pg_type.h"
 #include "utils/array.h"
 
-#include "scheme/photo.h"
+#include "scheme/photo/photo.h"
 
 PG_FUNCTION_INFO_V1(rbir_signature_embedding);
 Datum rbir_signature_embedding(PG_FUNCTION_ARGS) {

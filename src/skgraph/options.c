@@ -5,7 +5,7 @@
 #include "utils/guc.h"
 #include "utils/rel.h"
 
-#include "skgraph/format.h"
+#include "skgraph/storage/format.h"
 
 #define DEFAULT_PROBES 192
 

@@ -7,10 +7,10 @@
 
 #include <cmocka.h>
 
-#include "feature/correlation.h"
-#include "feature/mellin_tables.h"
+#include "scheme/copy/correlation/correlation.h"
+#include "scheme/copy/mellin_tables.h"
 #include "image_files.h"
-#include "scheme/copy.h"
+#include "scheme/copy/copy.h"
 #include "seeded.h"
 
 static void *workspace;

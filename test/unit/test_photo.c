@@ -6,9 +6,9 @@
 
 #include <cmocka.h>
 
-#include "feature/theme.h"
+#include "scheme/photo/theme.h"
 #include "feature/weights.h"
-#include "scheme/photo.h"
+#include "scheme/photo/photo.h"
 #include "scheme/scheme.h"
 #include "shapes.h"
 

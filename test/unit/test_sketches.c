@@ -8,10 +8,10 @@
 
 #include <cmocka.h>
 
-#include "emd/gap.h"
-#include "scheme/color.h"
-#include "scheme/paper.h"
-#include "scheme/photo.h"
+#include "emd/l1.h"
+#include "scheme/color/color.h"
+#include "scheme/paper/paper.h"
+#include "scheme/photo/photo.h"
 #include "scheme/sketch.h"
 #include "seeded.h"
 

@@ -1,4 +1,4 @@
-"""Turns a trained network into the integer layers of src/feature/theme.simd.c."""
+"""Turns a trained network into the integer layers of src/scheme/photo/theme.simd.c."""
 
 import numpy as np
 from arrays import Floats, Integers

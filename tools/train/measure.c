@@ -1,5 +1,5 @@
 /* Gives the training program the very pixels and measures that extraction works on. */
-#include "feature/theme.h"
+#include "scheme/photo/theme.h"
 #include "image/image.h"
 
 #pragma GCC visibility push(default)

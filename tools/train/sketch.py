@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Chooses the groups of scheme photo's sketch, and writes src/scheme/photo_sketch_tables.c.
+"""Chooses the groups of scheme photo's sketch, and writes src/scheme/photo/generated/sketch_tables.c.
 
 usage: tools/with-server tools/train/sketch.py FOLDER...
 
@@ -19,7 +19,7 @@ from arrays import Floats, Integers
 from PIL import Image
 from tables import array
 
-SCHEME_FOLDER = Path(__file__).parents[2] / "src/scheme"
+SCHEME_FOLDER = Path(__file__).parents[2] / "src/scheme/photo"
 SCALE = 2 * 64 * 255  # RBIR_PHOTO_SCALE
 GROUPS = 32  # RBIR_SKETCH_GROUPS
 VIEWS = 8
@@ -145,13 +145,13 @@ def write(terms: Floats, halves: Integers, signs: Integers) -> None:
     offsets = np.rint(sums.mean(axis=2) - 127.5 * step).astype(int)
     lines = [
         "/* The groups of scheme photo's sketch. Written by tools/train/sketch.py: do not edit. */",
-        '#include "scheme/photo_sketch.h"\n\n/* clang-format off */',
+        '#include "scheme/photo/sketch.h"\n\n/* clang-format off */',
         array("const uint8_t rbir_sketch_groups[]", groups),
         array("const int8_t rbir_sketch_signs[2][RBIR_PHOTO_TERMS]", both_signs),
         array("const int32_t rbir_sketch_offsets[2][RBIR_SKETCH_GROUPS]", offsets),
         f"const int32_t rbir_sketch_step = {step};\n",
     ]
-    (SCHEME_FOLDER / "photo_sketch_tables.c").write_text("\n".join(lines))
+    (SCHEME_FOLDER / "generated/sketch_tables.c").write_text("\n".join(lines))
 
 
 def main(folders: list[str]) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arrays import Integers
 
-FEATURE = Path(__file__).resolve().parents[2] / "src/feature"
+SOURCES = Path(__file__).resolve().parents[2] / "src"
 WIDTH = 100
 
 
@@ -17,6 +17,6 @@ def array(declaration: str, table: Integers) -> str:
 
 
 def write_tables(name: str, header: str, job: str, definitions: list[str]) -> None:
-    head = f'/* {job} Written by tools/train-photo: do not edit. */\n#include "feature/{header}"\n'
+    head = f'/* {job} Written by tools/train-photo: do not edit. */\n#include "{header}"\n'
     text = "\n".join([head, "/* clang-format off */", *definitions])
-    (FEATURE / f"{name}_tables.c").write_text(text)
+    ((SOURCES / header).parent / f"generated/{name}_tables.c").write_text(text)

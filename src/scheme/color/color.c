@@ -1,11 +1,11 @@
 /* Scheme color: its signatures, made from photo's or from named colors, and its distance. */
-#include "scheme/color.h"
+#include "scheme/color/color.h"
 
 #include <stdlib.h>
 
 #include "emd/ground.h"
 #include "feature/weights.h"
-#include "scheme/photo.h"
+#include "scheme/photo/photo.h"
 
 /* The fixed-point value of 1 in rbir_photo_perceived. */
 #define PERCEIVED_ONE 64

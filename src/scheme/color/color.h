@@ -1,6 +1,6 @@
 /* Scheme color: the share of a picture that each color of photo's palette covers. */
-#ifndef RBIR_SCHEME_COLOR_H
-#define RBIR_SCHEME_COLOR_H
+#ifndef RBIR_SCHEME_COLOR_COLOR_H
+#define RBIR_SCHEME_COLOR_COLOR_H
 
 #include "emd/transport.h"
 #include "feature/palette.h"

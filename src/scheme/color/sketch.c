@@ -1,5 +1,5 @@
 /* Makes the sketches and probes of scheme color. */
-#include "scheme/color_sketch.h"
+#include "scheme/color/sketch.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
 #define RBIR_SCHEME_COLOR_SKETCH_H
 
 #include "emd/bound.h"
-#include "scheme/color.h"
+#include "scheme/color/color.h"
 #include "scheme/sketch.h"
 
 #define RBIR_COLOR_LANDMARKS 16

@@ -4,7 +4,7 @@
  * By the triangle inequality, a row within the limit lies about as far from every landmark as the
  * query does. Rows that do so get the solver's bound.
  */
-#include "scheme/color_sketch.h"
+#include "scheme/color/sketch.h"
 
 #include <stdlib.h>
 #include <string.h>

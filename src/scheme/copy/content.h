@@ -1,6 +1,6 @@
 /* What a picture shows inside its margins, in gray: the start of all copy detection. */
-#ifndef RBIR_FEATURE_CONTENT_H
-#define RBIR_FEATURE_CONTENT_H
+#ifndef RBIR_SCHEME_COPY_CONTENT_H
+#define RBIR_SCHEME_COPY_CONTENT_H
 
 #include "base/vector.h"
 #include "image/picture.h"

@@ -1,5 +1,5 @@
 /* Turns a picture gray and peels off frames, letterbox bars and plain backgrounds. */
-#include "feature/content.h"
+#include "scheme/copy/content.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * Scheme copy. Each bit is a facet of two bins, a unit apart, with a unit of weight in the bin that
  * the bit names. So the distance is the share of bits that differ.
  */
-#include "scheme/copy.h"
+#include "scheme/copy/copy.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Scheme copy: what its parts, and the search for copies, share. */
-#ifndef RBIR_SCHEME_COPY_H
-#define RBIR_SCHEME_COPY_H
+#ifndef RBIR_SCHEME_COPY_COPY_H
+#define RBIR_SCHEME_COPY_COPY_H
 
-#include "feature/mellin.h"
+#include "scheme/copy/mellin.h"
 #include "scheme/sketch.h"
 
 #define RBIR_COPY_BITS RBIR_MELLIN_BITS

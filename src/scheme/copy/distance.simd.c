@@ -1,5 +1,5 @@
 /* Counts the bits in which signatures of scheme copy differ. */
-#include "scheme/copy.h"
+#include "scheme/copy/copy.h"
 
 #include <string.h>
 

@@ -5,10 +5,10 @@
  * spectrum, so the magnitudes of a second transform ignore those too. A bit tells whether one such
  * magnitude exceeds its neighbors.
  */
-#ifndef RBIR_FEATURE_MELLIN_H
-#define RBIR_FEATURE_MELLIN_H
+#ifndef RBIR_SCHEME_COPY_MELLIN_H
+#define RBIR_SCHEME_COPY_MELLIN_H
 
-#include "feature/content.h"
+#include "scheme/copy/content.h"
 
 #define RBIR_HALF_SIDE (RBIR_SIDE / 2)
 #define RBIR_FREQUENCIES 128 /* in steps of half a cycle per picture */

@@ -1,7 +1,7 @@
 /* The steps from a gray picture to the bits of its Fourier-Mellin descriptor. */
-#include "feature/mellin.h"
+#include "scheme/copy/mellin.h"
 
-#include "feature/mellin_tables.h"
+#include "scheme/copy/mellin_tables.h"
 #include "feature/pair_product.h"
 
 /* Pixels to each side over which brightness, and then contrast, are averaged. */

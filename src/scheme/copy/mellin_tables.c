@@ -1,5 +1,5 @@
 /* Fills the tables of the Fourier-Mellin transform without libm, whose last bits vary. */
-#include "feature/mellin_tables.h"
+#include "scheme/copy/mellin_tables.h"
 
 #define TURN 512
 #define ONE (INT64_C(1) << 30)

@@ -1,10 +1,10 @@
 /* The sines and radii of the Fourier-Mellin transform, computed in integers at load time. */
-#ifndef RBIR_FEATURE_MELLIN_TABLES_H
-#define RBIR_FEATURE_MELLIN_TABLES_H
+#ifndef RBIR_SCHEME_COPY_MELLIN_TABLES_H
+#define RBIR_SCHEME_COPY_MELLIN_TABLES_H
 
 #include <stdlib.h>
 
-#include "feature/mellin.h"
+#include "scheme/copy/mellin.h"
 
 #define RBIR_WAVE_ONE 2048
 #define RBIR_DIRECTION_BITS 14

@@ -1,5 +1,5 @@
 /* The signatures that a picture would have if it were cropped, extended or stretched. */
-#include "scheme/copy.h"
+#include "scheme/copy/copy.h"
 
 #define SLOPE RBIR_COPY_SLOPE
 

@@ -1,9 +1,9 @@
 /* The union of the signatures of a picture's feature circles (Definition 1 and section III.C). */
-#include "scheme/paper_extract.h"
+#include "scheme/paper/extract.h"
 
 #include <string.h>
 
-#include "scheme/paper.h"
+#include "scheme/paper/paper.h"
 
 /* A circle that holds the whole picture, which is the one region where there is no other. */
 static const rbir_region whole_picture = {.radius = 2 * RBIR_SIDE * RBIR_REGION_UNIT};

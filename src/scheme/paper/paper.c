@@ -1,8 +1,8 @@
 /* Scheme paper: its colors, weights and distance. */
-#include "scheme/paper.h"
+#include "scheme/paper/paper.h"
 
 #include "emd/ground.h"
-#include "scheme/paper_extract.h"
+#include "scheme/paper/extract.h"
 
 #define BLOCK_VALUES (1 << RBIR_PAPER_BLOCK_BITS)
 

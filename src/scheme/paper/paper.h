@@ -1,6 +1,6 @@
 /* Scheme paper: sections II and III of the paper. */
-#ifndef RBIR_SCHEME_PAPER_H
-#define RBIR_SCHEME_PAPER_H
+#ifndef RBIR_SCHEME_PAPER_PAPER_H
+#define RBIR_SCHEME_PAPER_PAPER_H
 
 #include "emd/transport.h"
 #include "scheme/scheme.h"

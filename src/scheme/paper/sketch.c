@@ -1,5 +1,5 @@
 /* Makes the sketches and probes of scheme paper. */
-#include "scheme/paper_sketch.h"
+#include "scheme/paper/sketch.h"
 
 static rbir_coarse_ground coarse_ground;
 

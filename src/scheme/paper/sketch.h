@@ -6,7 +6,7 @@
 #define RBIR_SCHEME_PAPER_SKETCH_H
 
 #include "emd/bound.h"
-#include "scheme/paper.h"
+#include "scheme/paper/paper.h"
 #include "scheme/sketch.h"
 
 #define RBIR_PAPER_EIGHTS RBIR_PAPER_COLORS

@@ -4,7 +4,7 @@
  * Weight of the lighter side that finds no room in its own block moves at least as far as the two
  * closest colors lie apart. Rows that this does not exclude get the solver's bound.
  */
-#include "scheme/paper_sketch.h"
+#include "scheme/paper/sketch.h"
 
 #include <stdlib.h>
 

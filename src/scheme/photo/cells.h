@@ -1,8 +1,8 @@
 /* A picture as a grid of cells, each with measures of the texture and color in and around it. */
-#ifndef RBIR_FEATURE_CELLS_H
-#define RBIR_FEATURE_CELLS_H
+#ifndef RBIR_SCHEME_PHOTO_CELLS_H
+#define RBIR_SCHEME_PHOTO_CELLS_H
 
-#include "feature/pyramid.h"
+#include "scheme/photo/pyramid.h"
 
 #define RBIR_GRID 16
 #define RBIR_CELLS (RBIR_GRID * RBIR_GRID)

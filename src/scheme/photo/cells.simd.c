@@ -4,7 +4,7 @@
  * A finer level has more rows to a cell and a smaller step, so that sums down a cell's columns
  * have one range at all levels, and fit in 16 bits.
  */
-#include "feature/cells.h"
+#include "scheme/photo/cells.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* How much of a picture, and of its regions, each color of the palette covers. */
-#ifndef RBIR_FEATURE_COLORS_H
-#define RBIR_FEATURE_COLORS_H
+#ifndef RBIR_SCHEME_PHOTO_COLORS_H
+#define RBIR_SCHEME_PHOTO_COLORS_H
 
 #include "feature/palette.h"
 #include "feature/regions.h"

@@ -1,5 +1,5 @@
 /* Color histograms. */
-#include "feature/colors.h"
+#include "scheme/photo/colors.h"
 
 #include "feature/weights.h"
 

@@ -2,7 +2,7 @@
  * The earth mover's distance on photo's trees. The flow along an edge is the difference of the
  * weights below it, so the cost is a sum of absolute differences, bin by bin and group by group.
  */
-#include "scheme/photo.h"
+#include "scheme/photo/photo.h"
 
 #include <stddef.h>
 

@@ -2,10 +2,10 @@
  * Local ternary patterns: which of a sample's eight neighbors are clearly lighter than it, and
  * which clearly darker. The margin of "clearly" keeps noise out of smooth areas.
  */
-#ifndef RBIR_FEATURE_PATTERNS_H
-#define RBIR_FEATURE_PATTERNS_H
+#ifndef RBIR_SCHEME_PHOTO_PATTERNS_H
+#define RBIR_SCHEME_PHOTO_PATTERNS_H
 
-#include "feature/pyramid.h"
+#include "scheme/photo/pyramid.h"
 
 /* A set of neighbors has one bit for each, clockwise from the top left. */
 #define RBIR_NEIGHBOR_SETS 256

@@ -1,5 +1,5 @@
 /* Histograms of local ternary patterns. */
-#include "feature/patterns.h"
+#include "scheme/photo/patterns.h"
 
 #include <string.h>
 

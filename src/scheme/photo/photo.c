@@ -1,10 +1,10 @@
 /* Scheme photo: its extraction, and the transportation problem that its distance solves. */
-#include "scheme/photo.h"
+#include "scheme/photo/photo.h"
 
 #include <string.h>
 
-#include "feature/colors.h"
-#include "feature/theme.h"
+#include "scheme/photo/colors.h"
+#include "scheme/photo/theme.h"
 #include "feature/weights.h"
 #include "scheme/scheme.h"
 

@@ -1,8 +1,8 @@
 /* Scheme photo: four facets of 64 one-byte bins, each the leaves of a tree. */
-#ifndef RBIR_SCHEME_PHOTO_H
-#define RBIR_SCHEME_PHOTO_H
+#ifndef RBIR_SCHEME_PHOTO_PHOTO_H
+#define RBIR_SCHEME_PHOTO_PHOTO_H
 
-#include "feature/cells.h"
+#include "scheme/photo/cells.h"
 #include "feature/palette.h"
 #include "feature/regions.h"
 

@@ -1,6 +1,6 @@
 /* A picture's luma and chroma at the sides 128, 64, 32 and 16. */
-#ifndef RBIR_FEATURE_PYRAMID_H
-#define RBIR_FEATURE_PYRAMID_H
+#ifndef RBIR_SCHEME_PHOTO_PYRAMID_H
+#define RBIR_SCHEME_PHOTO_PYRAMID_H
 
 #include "feature/plane.h"
 #include "image/picture.h"

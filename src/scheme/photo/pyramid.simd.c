@@ -1,5 +1,5 @@
 /* From sRGB to a pyramid. */
-#include "feature/pyramid.h"
+#include "scheme/photo/pyramid.h"
 
 static void convert(const rbir_picture *restrict picture, int16_t *restrict luma,
                     int16_t *restrict red_green, int16_t *restrict yellow_blue) {

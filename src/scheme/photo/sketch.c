@@ -1,5 +1,5 @@
 /* The sketch of scheme photo. */
-#include "scheme/photo_sketch.h"
+#include "scheme/photo/sketch.h"
 
 #include <stdlib.h>
 

@@ -11,7 +11,7 @@
 #define RBIR_SCHEME_PHOTO_SKETCH_H
 
 #include "base/vector.h"
-#include "scheme/photo.h"
+#include "scheme/photo/photo.h"
 #include "scheme/sketch.h"
 
 #define RBIR_SKETCH_GROUPS 32

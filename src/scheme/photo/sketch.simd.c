@@ -1,7 +1,7 @@
 /* Filters a run of photo sketches: every head, and the tails of the rows that are left. */
-#include "scheme/photo_sketch.h"
+#include "scheme/photo/sketch.h"
 
-#include "emd/gap.h"
+#include "emd/l1.h"
 #include "scheme/block.h"
 
 #define GROUPS RBIR_SKETCH_GROUPS

@@ -5,11 +5,11 @@
  * smooth blue near the top. A third mixes the words' means over the picture, and its patterns, into
  * themes. Training brought the themes of pictures of one subject together.
  */
-#ifndef RBIR_FEATURE_THEME_H
-#define RBIR_FEATURE_THEME_H
+#ifndef RBIR_SCHEME_PHOTO_THEME_H
+#define RBIR_SCHEME_PHOTO_THEME_H
 
-#include "feature/cells.h"
-#include "feature/patterns.h"
+#include "scheme/photo/cells.h"
+#include "scheme/photo/patterns.h"
 
 #define RBIR_TRAITS 96
 #define RBIR_WORDS 128

@@ -1,5 +1,5 @@
 /* From cells to themes. tools/train/network.py follows these steps in floating point. */
-#include "feature/theme.h"
+#include "scheme/photo/theme.h"
 
 #include <stdlib.h>
 

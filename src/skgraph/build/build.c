@@ -8,11 +8,11 @@
 #include "port/pg_bitutils.h"
 #include "utils/memutils.h"
 
-#include "skgraph/directory.h"
-#include "skgraph/graph.h"
-#include "skgraph/insert.h"
-#include "skgraph/partition.h"
-#include "skgraph/slots.h"
+#include "skgraph/storage/directory.h"
+#include "skgraph/graph/edges.h"
+#include "skgraph/write/insert.h"
+#include "skgraph/build/partition.h"
+#include "skgraph/storage/slots.h"
 
 typedef struct build_state {
     skgraph_index index;

@@ -1,11 +1,11 @@
 /* K-means for clusters that hold a page of rows at most: rows move to the nearest one with room. */
-#include "skgraph/district.h"
+#include "skgraph/build/kmeans.h"
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "emd/gap.h"
-#include "skgraph/bisect.h"
+#include "emd/l1.h"
+#include "skgraph/write/bisect.h"
 
 #define ROUNDS 8
 /* A row chooses among this many clusters nearest its own. */

@@ -1,8 +1,8 @@
 /* Clusters of a build that trade rows with each other, until each row lies in one that is near. */
-#ifndef RBIR_SKGRAPH_DISTRICT_H
-#define RBIR_SKGRAPH_DISTRICT_H
+#ifndef RBIR_SKGRAPH_BUILD_KMEANS_H
+#define RBIR_SKGRAPH_BUILD_KMEANS_H
 
-#include "skgraph/spool.h"
+#include "skgraph/build/spool.h"
 
 /* Bounds the search for neighbors, which is quadratic in a district's clusters. */
 #define SKGRAPH_DISTRICT_CLUSTERS 8192

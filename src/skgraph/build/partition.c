@@ -2,12 +2,12 @@
  * Divides the rows of a build into clusters: by repeated bisection first, and then, since its cuts
  * run through natural groups, by letting the clusters of a district trade rows.
  */
-#include "skgraph/partition.h"
+#include "skgraph/build/partition.h"
 
 #include "miscadmin.h"
 
-#include "skgraph/bisect.h"
-#include "skgraph/district.h"
+#include "skgraph/write/bisect.h"
+#include "skgraph/build/kmeans.h"
 
 typedef struct partition {
     const skgraph_layout *layout;

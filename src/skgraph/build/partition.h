@@ -1,8 +1,8 @@
 /* Divides the rows of a build into clusters of like sketches. */
-#ifndef RBIR_SKGRAPH_PARTITION_H
-#define RBIR_SKGRAPH_PARTITION_H
+#ifndef RBIR_SKGRAPH_BUILD_PARTITION_H
+#define RBIR_SKGRAPH_BUILD_PARTITION_H
 
-#include "skgraph/spool.h"
+#include "skgraph/build/spool.h"
 
 /* Calls back with each cluster. One that is larger than a page is a pile of equal sketches. */
 void skgraph_partition(const skgraph_layout *layout, skgraph_member *members, int count,

@@ -1,12 +1,12 @@
 /* The rows of a build, halved from file to file until a part fits in memory. */
-#include "skgraph/spool.h"
+#include "skgraph/build/spool.h"
 
 #include "common/pg_prng.h"
 #include "miscadmin.h"
 #include "storage/buffile.h"
 #include "utils/memutils.h"
 
-#include "skgraph/bisect.h"
+#include "skgraph/write/bisect.h"
 
 #define SAMPLE_SIZE 256
 #define GREATEST_GROUP (1 << 24)

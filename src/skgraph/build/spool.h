@@ -1,8 +1,8 @@
 /* The rows of a build, in a temporary file, handed out in groups that fit in memory. */
-#ifndef RBIR_SKGRAPH_SPOOL_H
-#define RBIR_SKGRAPH_SPOOL_H
+#ifndef RBIR_SKGRAPH_BUILD_SPOOL_H
+#define RBIR_SKGRAPH_BUILD_SPOOL_H
 
-#include "skgraph/cluster.h"
+#include "skgraph/storage/cluster.h"
 
 typedef struct skgraph_spool skgraph_spool;
 

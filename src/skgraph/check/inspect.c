@@ -8,9 +8,9 @@
 
 #include "index/inspect.h"
 #include "pg/signature.h"
-#include "skgraph/directory.h"
+#include "skgraph/storage/directory.h"
 #include "skgraph/method.h"
-#include "skgraph/paper.h"
+#include "skgraph/graph/paper.h"
 
 typedef void (*row_writer)(const rbir_inspection *inspection, skgraph_walk *walk,
                            ReturnSetInfo *result);

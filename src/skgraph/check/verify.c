@@ -14,13 +14,13 @@
 
 #include "index/inspect.h"
 #include "pg/signature.h"
-#include "skgraph/cluster.h"
-#include "skgraph/directory.h"
+#include "skgraph/storage/cluster.h"
+#include "skgraph/storage/directory.h"
 #include "skgraph/method.h"
-#include "skgraph/slabs.h"
-#include "skgraph/slots.h"
+#include "skgraph/storage/slice_groups.h"
+#include "skgraph/storage/slots.h"
 #include "index/sorter.h"
-#include "skgraph/walk.h"
+#include "skgraph/graph/walk.h"
 
 /* In the order in which they sort for one TID. */
 typedef enum finding {

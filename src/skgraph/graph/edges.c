@@ -1,12 +1,12 @@
 /* The edges between clusters: following them, and choosing them. */
-#include "skgraph/graph.h"
+#include "skgraph/graph/edges.h"
 
 #include "common/hashfn.h"
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
 
-#include "emd/gap.h"
-#include "skgraph/directory.h"
+#include "emd/l1.h"
+#include "skgraph/storage/directory.h"
 
 /* Near clusters among which a new one chooses. It leaves room for edges that others add later. */
 #define LINK_CANDIDATES 32

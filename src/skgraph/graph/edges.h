@@ -1,8 +1,8 @@
 /* The edges between clusters. They are hints: no exact answer rests on them. */
-#ifndef RBIR_SKGRAPH_GRAPH_H
-#define RBIR_SKGRAPH_GRAPH_H
+#ifndef RBIR_SKGRAPH_GRAPH_EDGES_H
+#define RBIR_SKGRAPH_GRAPH_EDGES_H
 
-#include "skgraph/pages.h"
+#include "skgraph/storage/pages.h"
 
 typedef struct skgraph_neighbor {
     uint32 cluster;

@@ -1,5 +1,5 @@
 /* The paper's Algorithms 1 and 2. Of equally good clusters, the first counts. */
-#include "skgraph/paper.h"
+#include "skgraph/graph/paper.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* The paper's Algorithms 1 and 2, which go by exact distances between centers. */
-#ifndef RBIR_SKGRAPH_PAPER_H
-#define RBIR_SKGRAPH_PAPER_H
+#ifndef RBIR_SKGRAPH_GRAPH_PAPER_H
+#define RBIR_SKGRAPH_GRAPH_PAPER_H
 
-#include "skgraph/cluster.h"
-#include "skgraph/walk.h"
+#include "skgraph/storage/cluster.h"
+#include "skgraph/graph/walk.h"
 
 /* Moves a walk to its next cluster and reads that one's center and radius. */
 bool skgraph_next_ball(skgraph_walk *walk, skgraph_ball *ball);

@@ -1,16 +1,16 @@
 /* The walk over sketch pages that scans, VACUUM and the checker share. */
-#include "skgraph/walk.h"
+#include "skgraph/graph/walk.h"
 
 #include <math.h>
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "emd/gap.h"
-#include "skgraph/cluster.h"
-#include "skgraph/directory.h"
-#include "skgraph/graph.h"
-#include "skgraph/recent.h"
+#include "emd/l1.h"
+#include "skgraph/storage/cluster.h"
+#include "skgraph/storage/directory.h"
+#include "skgraph/graph/edges.h"
+#include "skgraph/storage/recent.h"
 
 #define RANK_BUCKETS 512
 #define RANKED_PART 8

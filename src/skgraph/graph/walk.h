@@ -5,10 +5,10 @@
  * leads to a later cluster, which holds rows split off since. So it meets every row that was in
  * the index at its start, and still is, exactly once, without holding a lock in between.
  */
-#ifndef RBIR_SKGRAPH_WALK_H
-#define RBIR_SKGRAPH_WALK_H
+#ifndef RBIR_SKGRAPH_GRAPH_WALK_H
+#define RBIR_SKGRAPH_GRAPH_WALK_H
 
-#include "skgraph/query.h"
+#include "skgraph/search/query.h"
 
 #define SKGRAPH_ALL_SCHEMES ((1U << SKGRAPH_SCHEMES) - 1)
 

@@ -1,14 +1,14 @@
 /* What a scan looks for, and the test of rows against it: by sketch first, then exactly. */
-#include "skgraph/query.h"
+#include "skgraph/search/query.h"
 
 #include <math.h>
 
 #include "miscadmin.h"
 
 #include "pg/within.h"
-#include "skgraph/cluster.h"
-#include "skgraph/recent.h"
-#include "skgraph/slots.h"
+#include "skgraph/storage/cluster.h"
+#include "skgraph/storage/recent.h"
+#include "skgraph/storage/slots.h"
 
 #define PREFETCH_AHEAD 8
 

@@ -1,8 +1,8 @@
 /* What a scan looks for, and the test of rows against it: by sketch first, then exactly. */
-#ifndef RBIR_SKGRAPH_QUERY_H
-#define RBIR_SKGRAPH_QUERY_H
+#ifndef RBIR_SKGRAPH_SEARCH_QUERY_H
+#define RBIR_SKGRAPH_SEARCH_QUERY_H
 
-#include "skgraph/pages.h"
+#include "skgraph/storage/pages.h"
 
 #include "access/genam.h"
 #include "access/relscan.h"

@@ -1,5 +1,5 @@
 /* An ordered search: decides how many rows, and in a graph search clusters, each round takes. */
-#include "skgraph/rank.h"
+#include "skgraph/search/rank.h"
 
 #include <math.h>
 
@@ -7,9 +7,9 @@
 #include "utils/memutils.h"
 
 #include "skgraph/method.h"
-#include "skgraph/paper.h"
-#include "skgraph/recent.h"
-#include "skgraph/round.h"
+#include "skgraph/graph/paper.h"
+#include "skgraph/storage/recent.h"
+#include "skgraph/search/round.h"
 #include "index/sorter.h"
 
 #define LEAST_ROUND 10

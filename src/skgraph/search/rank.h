@@ -5,10 +5,10 @@
  * come after the last one returned, in (distance, TID) order, and the next asks for many more.
  * Once they would not fit in work_mem, a last round sorts all the rest.
  */
-#ifndef RBIR_SKGRAPH_RANK_H
-#define RBIR_SKGRAPH_RANK_H
+#ifndef RBIR_SKGRAPH_SEARCH_RANK_H
+#define RBIR_SKGRAPH_SEARCH_RANK_H
 
-#include "skgraph/query.h"
+#include "skgraph/search/query.h"
 
 typedef struct skgraph_ranking skgraph_ranking;
 

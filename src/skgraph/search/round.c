@@ -8,7 +8,7 @@
  * hit. An exact search leaves such rows for last, when the limit has passed most. A graph search
  * leaves them out.
  */
-#include "skgraph/round.h"
+#include "skgraph/search/round.h"
 
 #include <math.h>
 
@@ -16,7 +16,7 @@
 #include "miscadmin.h"
 
 #include "index/sorter.h"
-#include "skgraph/paper.h"
+#include "skgraph/graph/paper.h"
 
 /* Prospects wait, so that their signatures are fetched together and the best are tried first. */
 #define MOST_WAITING (4 * RBIR_MAX_SKETCH_RUN)

@@ -1,8 +1,8 @@
 /* One walk of an ordered search: finds the nearest rows after a given one. */
-#ifndef RBIR_SKGRAPH_ROUND_H
-#define RBIR_SKGRAPH_ROUND_H
+#ifndef RBIR_SKGRAPH_SEARCH_ROUND_H
+#define RBIR_SKGRAPH_SEARCH_ROUND_H
 
-#include "skgraph/walk.h"
+#include "skgraph/graph/walk.h"
 
 typedef struct skgraph_round {
     const skgraph_query *query;

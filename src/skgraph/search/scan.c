@@ -13,10 +13,10 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
-#include "skgraph/cluster.h"
-#include "skgraph/rank.h"
-#include "skgraph/slabs.h"
-#include "skgraph/walk.h"
+#include "skgraph/storage/cluster.h"
+#include "skgraph/search/rank.h"
+#include "skgraph/storage/slice_groups.h"
+#include "skgraph/graph/walk.h"
 
 typedef enum scan_part { NOT_STARTED, FOREIGN_ROWS, OWN_ROWS, NULL_ROWS, FINISHED } scan_part;
 

@@ -1,12 +1,12 @@
 /* One cluster: its sketch page, and its center, radius and bounds. */
-#include "skgraph/cluster.h"
+#include "skgraph/storage/cluster.h"
 
 #include <math.h>
 
-#include "emd/gap.h"
-#include "skgraph/bisect.h"
-#include "skgraph/directory.h"
-#include "skgraph/slots.h"
+#include "emd/l1.h"
+#include "skgraph/write/bisect.h"
+#include "skgraph/storage/directory.h"
+#include "skgraph/storage/slots.h"
 
 Buffer skgraph_lock_sketches(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
                              BlockNumber block, int mode) {

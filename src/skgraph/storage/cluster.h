@@ -1,8 +1,8 @@
 /* One cluster: its sketch page, and its center, radius and bounds. */
-#ifndef RBIR_SKGRAPH_CLUSTER_H
-#define RBIR_SKGRAPH_CLUSTER_H
+#ifndef RBIR_SKGRAPH_STORAGE_CLUSTER_H
+#define RBIR_SKGRAPH_STORAGE_CLUSTER_H
 
-#include "skgraph/pages.h"
+#include "skgraph/storage/pages.h"
 
 /* A row with all that the index knows of it, held in memory. */
 typedef struct skgraph_member {

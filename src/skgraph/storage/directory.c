@@ -1,9 +1,9 @@
 /* The directory: an append-only array of clusters. */
-#include "skgraph/directory.h"
+#include "skgraph/storage/directory.h"
 
 #include "port/pg_bitutils.h"
 
-#include "skgraph/recent.h"
+#include "skgraph/storage/recent.h"
 
 /* Extents double in size after every four, up to 1,024 pages. */
 #define EXTENTS_PER_SIZE 4

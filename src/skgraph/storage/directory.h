@@ -1,8 +1,8 @@
 /* The directory: an append-only array of clusters. */
-#ifndef RBIR_SKGRAPH_DIRECTORY_H
-#define RBIR_SKGRAPH_DIRECTORY_H
+#ifndef RBIR_SKGRAPH_STORAGE_DIRECTORY_H
+#define RBIR_SKGRAPH_STORAGE_DIRECTORY_H
 
-#include "skgraph/pages.h"
+#include "skgraph/storage/pages.h"
 
 /* Reads the meta page afresh. Every id below the result is a cluster. */
 uint32 skgraph_count_clusters(skgraph_index *index);

@@ -4,8 +4,8 @@
  * Pages are never freed or given another kind. Generic WAL drops the hole between pd_lower and
  * pd_upper, so pd_lower always covers the last byte in use.
  */
-#ifndef RBIR_SKGRAPH_FORMAT_H
-#define RBIR_SKGRAPH_FORMAT_H
+#ifndef RBIR_SKGRAPH_STORAGE_FORMAT_H
+#define RBIR_SKGRAPH_STORAGE_FORMAT_H
 
 #include "postgres.h"
 

@@ -1,9 +1,9 @@
 /* Reading, checking and changing pages. */
-#include "skgraph/pages.h"
+#include "skgraph/storage/pages.h"
 
 #include "storage/lmgr.h"
 
-#include "skgraph/recent.h"
+#include "skgraph/storage/recent.h"
 
 #define WRONG_KIND "the page is of a wrong kind"
 

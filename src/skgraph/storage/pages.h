@@ -6,10 +6,10 @@
  * nothing points to yet may be locked at any time. A change registers its buffers in the same
  * order, since a standby locks them as registered.
  */
-#ifndef RBIR_SKGRAPH_PAGES_H
-#define RBIR_SKGRAPH_PAGES_H
+#ifndef RBIR_SKGRAPH_STORAGE_PAGES_H
+#define RBIR_SKGRAPH_STORAGE_PAGES_H
 
-#include "skgraph/format.h"
+#include "skgraph/storage/format.h"
 
 #include "index/pages.h"
 #include "pg/compat.h"

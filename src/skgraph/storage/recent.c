@@ -1,5 +1,5 @@
 /* What a backend remembers of an index between scans. */
-#include "skgraph/recent.h"
+#include "skgraph/storage/recent.h"
 
 #include "pgstat.h"
 #include "port/pg_bitutils.h"

@@ -1,8 +1,8 @@
 /* What a backend remembers of an index between scans. It affects speed, never a result. */
-#ifndef RBIR_SKGRAPH_RECENT_H
-#define RBIR_SKGRAPH_RECENT_H
+#ifndef RBIR_SKGRAPH_STORAGE_RECENT_H
+#define RBIR_SKGRAPH_STORAGE_RECENT_H
 
-#include "skgraph/pages.h"
+#include "skgraph/storage/pages.h"
 
 typedef struct skgraph_recent {
     int64 returned[2]; /* rows, by the last two ordered scans */

@@ -1,12 +1,12 @@
 /* Writing and scanning slabs. */
-#include "skgraph/slabs.h"
+#include "skgraph/storage/slice_groups.h"
 
 #include <math.h>
 
 #include "miscadmin.h"
 
-#include "skgraph/recent.h"
-#include "skgraph/slots.h"
+#include "skgraph/storage/recent.h"
+#include "skgraph/storage/slots.h"
 
 #define NOT_MIRRORED "a slab and a signature page disagree"
 #define FETCHED_BETWEEN ((RBIR_MOST_FETCHED - RBIR_FETCHED_BY_TALLY) / 4)

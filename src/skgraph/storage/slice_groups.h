@@ -5,10 +5,10 @@
  * each sheet, and mirrors the slots of up to five signature pages. Slots never move, so a scan
  * meets each row once. The slices of a free slot mean nothing.
  */
-#ifndef RBIR_SKGRAPH_SLABS_H
-#define RBIR_SKGRAPH_SLABS_H
+#ifndef RBIR_SKGRAPH_STORAGE_SLICE_GROUPS_H
+#define RBIR_SKGRAPH_STORAGE_SLICE_GROUPS_H
 
-#include "skgraph/query.h"
+#include "skgraph/search/query.h"
 
 /* A scan's place among the slabs, which it reads from the newest to the oldest. */
 typedef struct skgraph_slab_scan {

@@ -1,7 +1,7 @@
 /* Signature pages: slots that hold whole signatures and never move. */
-#include "skgraph/slots.h"
+#include "skgraph/storage/slots.h"
 
-#include "skgraph/slabs.h"
+#include "skgraph/storage/slice_groups.h"
 
 /* Pages fill up anywhere in the free list. An insert passes only so many, as it holds up scans. */
 #define MOST_UNLISTED 32

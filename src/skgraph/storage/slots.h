@@ -1,8 +1,8 @@
 /* Signature pages: slots that hold whole signatures and never move. */
-#ifndef RBIR_SKGRAPH_SLOTS_H
-#define RBIR_SKGRAPH_SLOTS_H
+#ifndef RBIR_SKGRAPH_STORAGE_SLOTS_H
+#define RBIR_SKGRAPH_STORAGE_SLOTS_H
 
-#include "skgraph/pages.h"
+#include "skgraph/storage/pages.h"
 
 typedef struct skgraph_slot {
     ItemPointerData tid;

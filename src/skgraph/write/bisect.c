@@ -1,9 +1,9 @@
 /* Cuts a set of rows in two along the direction in which their sketches differ most. */
-#include "skgraph/bisect.h"
+#include "skgraph/write/bisect.h"
 
 #include "miscadmin.h"
 
-#include "emd/gap.h"
+#include "emd/l1.h"
 
 #define SAMPLE_SIZE 256
 #define ROUNDS 5

@@ -1,8 +1,8 @@
 /* Cuts a set of rows in two along the direction in which their sketches differ most. */
-#ifndef RBIR_SKGRAPH_BISECT_H
-#define RBIR_SKGRAPH_BISECT_H
+#ifndef RBIR_SKGRAPH_WRITE_BISECT_H
+#define RBIR_SKGRAPH_WRITE_BISECT_H
 
-#include "skgraph/cluster.h"
+#include "skgraph/storage/cluster.h"
 
 /* The middles of the two halves. */
 typedef struct skgraph_poles {

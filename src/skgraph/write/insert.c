@@ -1,5 +1,5 @@
 /* Adding a row. Any cluster of its scheme is correct, and a near one is fast. */
-#include "skgraph/insert.h"
+#include "skgraph/write/insert.h"
 
 #include "common/hashfn.h"
 #include "miscadmin.h"
@@ -7,11 +7,11 @@
 #include "utils/memutils.h"
 
 #include "pg/signature.h"
-#include "skgraph/directory.h"
-#include "skgraph/graph.h"
+#include "skgraph/storage/directory.h"
+#include "skgraph/graph/edges.h"
 #include "skgraph/method.h"
-#include "skgraph/paper.h"
-#include "skgraph/slots.h"
+#include "skgraph/graph/paper.h"
+#include "skgraph/storage/slots.h"
 
 #define NEAR_CLUSTERS 8
 #define FEW_CHOICES 3

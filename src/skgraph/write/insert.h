@@ -1,8 +1,8 @@
 /* Adding a row. */
-#ifndef RBIR_SKGRAPH_INSERT_H
-#define RBIR_SKGRAPH_INSERT_H
+#ifndef RBIR_SKGRAPH_WRITE_INSERT_H
+#define RBIR_SKGRAPH_WRITE_INSERT_H
 
-#include "skgraph/cluster.h"
+#include "skgraph/storage/cluster.h"
 
 /* A member, and the memory that it points into. */
 typedef struct skgraph_new_row {

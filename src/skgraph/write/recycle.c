@@ -4,13 +4,13 @@
  * Rows cannot move to an old cluster, since a walk may have passed it. But an empty one can move to
  * where new rows arrive: it keeps its id and its `right`, which is all that a walk needs of it.
  */
-#include "skgraph/insert.h"
+#include "skgraph/write/insert.h"
 
 #include "common/hashfn.h"
 #include "storage/lmgr.h"
 
-#include "skgraph/directory.h"
-#include "skgraph/graph.h"
+#include "skgraph/storage/directory.h"
+#include "skgraph/graph/edges.h"
 
 /* A sample of the directory finds empty clusters once they are many enough to matter. */
 #define SAMPLED_PAGES 4

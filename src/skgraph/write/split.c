@@ -1,9 +1,9 @@
 /* Splitting a full cluster. Only sketch rows move. */
-#include "skgraph/insert.h"
+#include "skgraph/write/insert.h"
 
-#include "skgraph/bisect.h"
-#include "skgraph/directory.h"
-#include "skgraph/slots.h"
+#include "skgraph/write/bisect.h"
+#include "skgraph/storage/directory.h"
+#include "skgraph/storage/slots.h"
 
 /* Each half gets at least this part of the rows. */
 #define LEAST_PART 3

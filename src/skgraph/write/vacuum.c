@@ -11,10 +11,10 @@
 #include "commands/vacuum.h"
 #include "storage/lmgr.h"
 
-#include "skgraph/cluster.h"
-#include "skgraph/directory.h"
-#include "skgraph/slots.h"
-#include "skgraph/walk.h"
+#include "skgraph/storage/cluster.h"
+#include "skgraph/storage/directory.h"
+#include "skgraph/storage/slots.h"
+#include "skgraph/graph/walk.h"
 
 typedef struct vacuum_state {
     skgraph_index index;

@@ -2,7 +2,7 @@
  * How well two aligned pictures agree: the correlation of their slopes, in the direction in which
  * it is least. Two pages of text share their lines, but not what runs along them.
  */
-#include "feature/alignment.h"
+#include "scheme/copy/correlation/alignment.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* Lays one picture over another, and judges how well they agree. */
-#ifndef RBIR_FEATURE_ALIGNMENT_H
-#define RBIR_FEATURE_ALIGNMENT_H
+#ifndef RBIR_SCHEME_COPY_CORRELATION_ALIGNMENT_H
+#define RBIR_SCHEME_COPY_CORRELATION_ALIGNMENT_H
 
 #include <stdbool.h>
 
-#include "feature/layers.h"
+#include "scheme/copy/correlation/layers.h"
 
 /* The frame is the picture that shows less of the scene. The map leads from it to the other. */
 typedef struct rbir_pose {

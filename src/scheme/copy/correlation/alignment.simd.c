@@ -1,5 +1,5 @@
 /* Finds the shift between two pictures by search, and refines the map by Gauss-Newton steps. */
-#include "feature/alignment.h"
+#include "scheme/copy/correlation/alignment.h"
 
 #include <math.h>
 #include <string.h>

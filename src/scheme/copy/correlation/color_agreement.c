@@ -1,5 +1,5 @@
 /* Compares the colors of two pictures at the points of a grid. */
-#include "feature/color_agreement.h"
+#include "scheme/copy/correlation/color_agreement.h"
 
 #define GRID 24
 

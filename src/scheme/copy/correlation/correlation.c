@@ -1,12 +1,12 @@
 /* Guesses how two pictures lie to each other, refines the likeliest guesses and judges the best. */
-#include "feature/correlation.h"
+#include "scheme/copy/correlation/correlation.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "feature/alignment.h"
-#include "feature/color_agreement.h"
-#include "feature/similarity.h"
+#include "scheme/copy/correlation/alignment.h"
+#include "scheme/copy/correlation/color_agreement.h"
+#include "scheme/copy/correlation/similarity.h"
 
 /* In percent. A fit survives a stretch that is wrong by half of one of these steps. */
 static const int stretches[] = {100, 116, 86, 135, 74, 156, 64, 181, 55};

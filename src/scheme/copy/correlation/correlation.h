@@ -1,6 +1,6 @@
 /* Whether two pictures show the same thing, judged by their pixels. */
-#ifndef RBIR_FEATURE_CORRELATION_H
-#define RBIR_FEATURE_CORRELATION_H
+#ifndef RBIR_SCHEME_COPY_CORRELATION_CORRELATION_H
+#define RBIR_SCHEME_COPY_CORRELATION_CORRELATION_H
 
 #include <stddef.h>
 

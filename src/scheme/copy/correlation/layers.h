@@ -4,13 +4,13 @@
  * The results are the same on every machine and vector path: only correctly rounded operations are
  * used, none is fused, and sums over a layer run down its columns, so that lanes never mix.
  */
-#ifndef RBIR_FEATURE_LAYERS_H
-#define RBIR_FEATURE_LAYERS_H
+#ifndef RBIR_SCHEME_COPY_CORRELATION_LAYERS_H
+#define RBIR_SCHEME_COPY_CORRELATION_LAYERS_H
 
 #include <math.h>
 #include <stddef.h>
 
-#include "feature/content.h"
+#include "scheme/copy/content.h"
 
 #define RBIR_LEVELS 3
 #define RBIR_COARSEST_SIDE (RBIR_SIDE >> (RBIR_LEVELS - 1))

@@ -1,5 +1,5 @@
 /* Resampling and filtering of layers. */
-#include "feature/layers.h"
+#include "scheme/copy/correlation/layers.h"
 
 #include <math.h>
 #include <string.h>

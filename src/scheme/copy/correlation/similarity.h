@@ -1,8 +1,8 @@
 /* The rotation, scale and mirroring between two pictures, read from their Fourier-Mellin waves. */
-#ifndef RBIR_FEATURE_SIMILARITY_H
-#define RBIR_FEATURE_SIMILARITY_H
+#ifndef RBIR_SCHEME_COPY_CORRELATION_SIMILARITY_H
+#define RBIR_SCHEME_COPY_CORRELATION_SIMILARITY_H
 
-#include "feature/mellin.h"
+#include "scheme/copy/mellin.h"
 
 typedef struct rbir_similarity {
     /* From the first picture to the second, each of unit area. Its negative fits as well. */

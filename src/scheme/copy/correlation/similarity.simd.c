@@ -1,7 +1,7 @@
 /* Phase correlation of two log-polar spectra: its peak is a shift by rings and by spokes. */
-#include "feature/similarity.h"
+#include "scheme/copy/correlation/similarity.h"
 
-#include "feature/mellin_tables.h"
+#include "scheme/copy/mellin_tables.h"
 #include "feature/pair_product.h"
 
 /* Scales of up to 2.25 either way. */

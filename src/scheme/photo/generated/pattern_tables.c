@@ -1,5 +1,5 @@
 /* The kinds of pattern. Written by tools/train-photo: do not edit. */
-#include "feature/patterns.h"
+#include "scheme/photo/patterns.h"
 
 /* clang-format off */
 const uint8_t rbir_pattern_kinds[RBIR_NEIGHBOR_SETS] = {

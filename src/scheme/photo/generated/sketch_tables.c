@@ -1,5 +1,5 @@
 /* The groups of scheme photo's sketch. Written by tools/train/sketch.py: do not edit. */
-#include "scheme/photo_sketch.h"
+#include "scheme/photo/sketch.h"
 
 /* clang-format off */
 const uint8_t rbir_sketch_groups[] = {

@@ -1,5 +1,5 @@
 /* The layers behind themes. Written by tools/train-photo: do not edit. */
-#include "feature/theme.h"
+#include "scheme/photo/theme.h"
 
 /* clang-format off */
 static const _Alignas(64) int16_t trait_weights[] = {
