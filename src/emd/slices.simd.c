@@ -38,26 +38,26 @@ static inline void add_eight(rows *count, const rows *in) {
         carry = add(&count[digit], carry, (rows){0});
 }
 
-static inline void count_ones(const rbir_sheet_probe *probe, const uint8_t *sheet, rows *count) {
+static inline void count_ones(const rbir_slice_query *part, const uint8_t *slices, rows *count) {
     rows in[SLICES_AT_ONCE];
     int first = 0;
 
-    for (; first + SLICES_AT_ONCE <= probe->count; first += SLICES_AT_ONCE) {
+    for (; first + SLICES_AT_ONCE <= part->count; first += SLICES_AT_ONCE) {
         for (int i = 0; i < SLICES_AT_ONCE; i++)
-            in[i] = rbir_load_words(sheet + probe->offsets[first + i]);
+            in[i] = rbir_load_words(slices + part->offsets[first + i]);
         add_eight(count, in);
     }
     for (int i = 0; i < SLICES_AT_ONCE; i++)
-        in[i] = first + i < probe->count ? rbir_load_words(sheet + probe->offsets[first + i])
-                                         : (rows){0};
+        in[i] = first + i < part->count ? rbir_load_words(slices + part->offsets[first + i])
+                                        : (rows){0};
     add_eight(count, in);
 }
 
-bool RBIR_THIS_PATH(rbir_tally_sheet)(const rbir_sheet_probe *probe, bool is_first,
-                                      const rbir_sheet *sheet, rbir_fetcher *next,
-                                      rbir_tally *tally) {
+bool RBIR_THIS_PATH(rbir_tally_slices)(const rbir_slice_query *part, bool is_first,
+                                       const rbir_slices *slices, rbir_fetcher *next,
+                                       rbir_tally *tally) {
     rbir_fetcher fetcher = *next;
-    rows inverts_count = (rows){0} - (uint64_t)probe->are_ones;
+    rows inverts_count = (rows){0} - (uint64_t)part->are_ones;
     uint64_t any = 0;
 
     for (size_t at = 0; at < RBIR_SLICE_BYTES; at += sizeof(rows)) {
@@ -65,17 +65,17 @@ bool RBIR_THIS_PATH(rbir_tally_sheet)(const rbir_sheet_probe *probe, bool is_fir
         rows carries[2] = {{0}};
         rows near = ~(rows){0};
 
-        count_ones(probe, (const uint8_t *)sheet + at, count);
+        count_ones(part, (const uint8_t *)slices + at, count);
 #pragma GCC unroll 10
         for (int digit = 0; digit < RBIR_TALLY_SLICES; digit++) {
             rows sum = is_first ? (rows){0} : rbir_load_words(tally->sums[digit] + at);
             rows ones = {0}, twice_count = {0};
-            rows greatest = (rows){0} - (uint64_t)(probe->greatest_tally >> digit & 1);
+            rows greatest = (rows){0} - (uint64_t)(part->greatest_tally >> digit & 1);
 
             if (at == 0)
                 rbir_fetch_slices(&fetcher, FETCHED_PER_DIGIT);
             if (digit < RBIR_ONES_SLICES)
-                ones = rbir_load_words(sheet->ones[digit] + at) ^ ~inverts_count;
+                ones = rbir_load_words(slices->ones[digit] + at) ^ ~inverts_count;
             if (digit >= 1 && digit <= COUNT_DIGITS)
                 twice_count = count[digit - 1] ^ inverts_count;
             carries[0] = add(&sum, ones, carries[0]);

@@ -28,7 +28,7 @@ static inline rbir_words rbir_load_words(const uint8_t *bytes) {
 }
 
 /* For each word, the sum of the absolute differences of its bytes. */
-static inline rbir_words rbir_word_gaps(rbir_words a, rbir_words b) {
+static inline rbir_words rbir_word_l1(rbir_words a, rbir_words b) {
 #if defined(__AVX512BW__)
     return (rbir_words)_mm512_sad_epu8((__m512i)a, (__m512i)b);
 #elif defined(__AVX2__)
@@ -38,9 +38,9 @@ static inline rbir_words rbir_word_gaps(rbir_words a, rbir_words b) {
 #else
     typedef uint8_t bytes __attribute__((vector_size(sizeof(rbir_words))));
     bytes is_greater = (bytes)((bytes)a > (bytes)b);
-    rbir_words gaps =
+    rbir_words distances =
         (rbir_words)((((bytes)a - (bytes)b) & is_greater) | (((bytes)b - (bytes)a) & ~is_greater));
-    rbir_words sums = (gaps & 0x00ff00ff00ff00ff) + (gaps >> 8 & 0x00ff00ff00ff00ff);
+    rbir_words sums = (distances & 0x00ff00ff00ff00ff) + (distances >> 8 & 0x00ff00ff00ff00ff);
 
     sums += sums >> 16;
     return (sums + (sums >> 32)) & 0xffff;

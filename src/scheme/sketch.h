@@ -53,22 +53,22 @@ typedef struct rbir_sketcher {
     int tail_bytes;
     void (*sketch)(const uint8_t *signature, uint8_t *sketch);
 
-    /* A query in the form that the functions below want: probe_bytes bytes, aligned to 8. */
-    size_t probe_bytes;
-    void (*prepare)(const uint8_t *query, void *probe);
+    /* A query in the form that the functions below want: prepared_bytes bytes, aligned to 8. */
+    size_t prepared_bytes;
+    void (*prepare)(const uint8_t *query, void *prepared);
 
     /*
      * Lists, in row order, at least the rows whose distance is at most limit (which may be
      * infinite), and returns how many it listed.
      */
-    int (*filter)(const void *probe, const rbir_sketch_run *run, double limit,
+    int (*filter)(const void *prepared, const rbir_sketch_run *run, double limit,
                   rbir_candidate *candidates);
 
     /*
-     * A lower bound on the distance to any row whose head lies at an L1 distance of gap or more
+     * A lower bound on the distance to any row whose head lies at an L1 distance of l1 or more
      * from the query's head. It lets a search skip whole clusters. NULL if there is none.
      */
-    double (*bound_of_gap)(const void *probe, int gap);
+    double (*bound_of_l1)(const void *prepared, int l1);
 
     /* The distance is the share of bits that differ, and they are enough for emd/slices.h. */
     bool counts_bits;

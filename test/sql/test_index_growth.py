@@ -37,7 +37,7 @@ def size_over_rebuilt(db):
 def test_equal_rows_take_linear_work(db, scheme):
     same, other = signatures.generate(db, scheme or "copy", 2)
     value = f"'{same}'" if scheme else "NULL"
-    # With so little memory, the larger build makes several piles.
+    # With so little memory, the larger build makes several clusters of duplicates.
     db.execute("SET enable_seqscan = off; SET jit = off; SET maintenance_work_mem = '8MB'")
 
     def work(rows):

@@ -32,7 +32,7 @@ my $row = 'Table row \(\d+,\d+\)';
 my @cases;
 
 # Damage that any scan and any insert must notice, if it reads such pages.
-my %unread_by = (directory => qr/emd_within/, sketch => qr/emd_within/, sheet => qr/ORDER BY/);
+my %unread_by = (directory => qr/emd_within/, sketch => qr/emd_within/, slice => qr/ORDER BY/);
 for my $kind (@KINDS) {
     my %faults = (
         'zeroed' => sub { $_[0] = "\0" x length $_[0] },
@@ -110,22 +110,22 @@ push @cases,
     change => sub { replace_bytes($_[0], 'signature', $single, $other) }
   },
   {
-    name => 'swapped slabs',
-    report => qr/out of place among the slabs/,
+    name => 'swapped slice groups',
+    report => qr/out of place among the slice groups/,
     change => sub {
-        my @ends = (blocks_of($_[0], 'sheet'))[ 0, -1 ];
+        my @ends = (blocks_of($_[0], 'slice'))[ 0, -1 ];
         @{ $_[0] }[@ends] = @{ $_[0] }[ reverse @ends ];
     }
   },
   {
     name => 'a bit flipped in a slice',
     report => qr/$row is not in the bit slices/,
-    change => sub { vec($_[0][ (blocks_of($_[0], 'sheet'))[0] + 3 ], 8 * 4096, 1) ^= 1 }
+    change => sub { vec($_[0][ (blocks_of($_[0], 'slice'))[0] + 3 ], 8 * 4096, 1) ^= 1 }
   },
   {
-    name => 'a slab lost',
+    name => 'a slice group lost',
     report => qr/$row is not in the bit slices/,
-    change => sub { substr $_[0][ (blocks_of($_[0], 'sheet'))[-1] ], $BODY_AT + 4, 4, pack 'L', 0 }
+    change => sub { substr $_[0][ (blocks_of($_[0], 'slice'))[-1] ], $BODY_AT + 4, 4, pack 'L', 0 }
   },
   {
     name => 'radii too small',

@@ -24,7 +24,7 @@ for my $kind (@KINDS) {
 }
 for my $number (1 .. $ENV{RBIR_STRAY_WORDS} // 80) {
     my $scheme = $SCHEMES[ $number % @SCHEMES ];
-    my @kinds = grep { $_ ne 'sheet' || $scheme eq 'copy' } @KINDS;
+    my @kinds = grep { $_ ne 'slice' || $scheme eq 'copy' } @KINDS;
 
     push @cases,
       {

@@ -108,7 +108,7 @@ static void filter_lists_exactly_the_rows_within_the_limit(void **state) {
     static uint8_t rows[ROWS][RBIR_COPY_BYTES], heads[ROWS + SPARE][HALF],
         tails[ROWS + SPARE][HALF];
     const rbir_sketch_run run = {(uint8_t *)heads, (uint8_t *)tails, ROWS, NULL, 0};
-    uint64_t probe[RBIR_COPY_BYTES / 8], seed = 2;
+    uint64_t prepared[RBIR_COPY_BYTES / 8], seed = 2;
 
     (void)state;
     /* Each row differs from the first in more bits, up to nearly all. */
@@ -121,14 +121,14 @@ static void filter_lists_exactly_the_rows_within_the_limit(void **state) {
         memcpy(heads[row], sketch, HALF);
         memcpy(tails[row], sketch + HALF, HALF);
     }
-    rbir_copy_sketcher.prepare(rows[0], probe);
+    rbir_copy_sketcher.prepare(rows[0], prepared);
     for (rbir_path path = RBIR_PATH_PORTABLE; path <= rbir_best_path(); path++)
         for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
             rbir_candidate candidates[ROWS];
             int listed, expected = 0;
 
             rbir_vector_path = path;
-            listed = rbir_copy_sketcher.filter(probe, &run, limits[i], candidates);
+            listed = rbir_copy_sketcher.filter(prepared, &run, limits[i], candidates);
             for (int row = 0; row < ROWS; row++) {
                 double distance = share_of_differing_bits(rows[0], rows[row]);
 

@@ -91,7 +91,7 @@ static void draw_rows(const subject *s, uint64_t *seed) {
 }
 
 /* Returns how many rows beyond the limit the filter listed. */
-static int check_filter(const subject *s, const void *probe, const double *distances,
+static int check_filter(const subject *s, const void *prepared, const double *distances,
                         double limit) {
     rbir_candidate listed[ROWS];
     rbir_candidate again[ROWS];
@@ -99,7 +99,7 @@ static int check_filter(const subject *s, const void *probe, const double *dista
     int needless = 0;
 
     rbir_vector_path = RBIR_PATH_PORTABLE;
-    int count = s->sketcher->filter(probe, &run, limit, listed);
+    int count = s->sketcher->filter(prepared, &run, limit, listed);
     for (int row = 0; row < ROWS; row++) {
         if (next < count && listed[next].row == row) {
             assert_true(listed[next].bound >= 0 && listed[next].bound <= distances[row]);
@@ -113,24 +113,24 @@ static int check_filter(const subject *s, const void *probe, const double *dista
 
     while (rbir_vector_path < rbir_best_path()) {
         rbir_vector_path++;
-        assert_int_equal(s->sketcher->filter(probe, &run, limit, again), count);
+        assert_int_equal(s->sketcher->filter(prepared, &run, limit, again), count);
         assert_memory_equal(again, listed, sizeof *listed * count);
     }
     return needless;
 }
 
-static void check_gap(const subject *s, const void *probe, int query, int row, double distance) {
+static void check_gap(const subject *s, const void *prepared, int query, int row, double distance) {
     int bytes = s->sketcher->head_bytes;
-    int gap = 0;
+    int l1 = 0;
 
     for (int i = 0; i < bytes; i++)
-        gap += abs(run.heads[query * bytes + i] - run.heads[row * bytes + i]);
-    assert_true(s->sketcher->bound_of_gap(probe, gap) <= distance);
+        l1 += abs(run.heads[query * bytes + i] - run.heads[row * bytes + i]);
+    assert_true(s->sketcher->bound_of_l1(prepared, l1) <= distance);
 }
 
 static void no_row_within_the_limit_is_lost(void **state) {
     const subject *s = *state;
-    void *probe = malloc(s->sketcher->probe_bytes);
+    void *prepared = malloc(s->sketcher->prepared_bytes);
     uint64_t seed = 3;
     int queries = 0;
     int needless = 0;
@@ -140,34 +140,34 @@ static void no_row_within_the_limit_is_lost(void **state) {
         for (int query = 0; query < 2 * FAMILIES; query++, queries++) {
             double distances[ROWS];
 
-            s->sketcher->prepare(signatures[query], probe);
+            s->sketcher->prepare(signatures[query], prepared);
             for (int row = 0; row < ROWS; row++) {
                 distances[row] = s->scheme->distance(signatures[query], signatures[row]);
-                if (s->sketcher->bound_of_gap)
-                    check_gap(s, probe, query, row, distances[row]);
+                if (s->sketcher->bound_of_l1)
+                    check_gap(s, prepared, query, row, distances[row]);
             }
-            check_filter(s, probe, distances, -1);
-            check_filter(s, probe, distances, 0);
-            check_filter(s, probe, distances, 1e300);
-            check_filter(s, probe, distances, INFINITY);
+            check_filter(s, prepared, distances, -1);
+            check_filter(s, prepared, distances, 0);
+            check_filter(s, prepared, distances, 1e300);
+            check_filter(s, prepared, distances, INFINITY);
             /* A row exactly at the limit is the hardest to keep. */
             for (int i = 0; i < 10; i++)
-                check_filter(s, probe, distances, distances[seeded_below(&seed, ROWS)]);
-            needless += check_filter(s, probe, distances, s->near);
+                check_filter(s, prepared, distances, distances[seeded_below(&seed, ROWS)]);
+            needless += check_filter(s, prepared, distances, s->near);
         }
     }
-    free(probe);
+    free(prepared);
     assert_in_range(needless, 0, queries * ROWS / 20);
 }
 
 static void many_gaps_are_the_single_ones(void **state) {
-    enum { COUNT = 5 * RBIR_GAPS_COUNT, LONGEST = 256 };
+    enum { COUNT = 5 * RBIR_L1_MANY_COUNT, LONGEST = 256 };
     uint8_t point[LONGEST], vectors[COUNT * LONGEST];
     uint64_t seed = 5;
 
     (void)state;
-    for (int bytes = RBIR_GAPS_BYTES; bytes <= LONGEST; bytes += RBIR_GAPS_BYTES) {
-        uint16_t expected[COUNT] = {0}, gaps[COUNT];
+    for (int bytes = RBIR_L1_MANY_BYTES; bytes <= LONGEST; bytes += RBIR_L1_MANY_BYTES) {
+        uint16_t expected[COUNT] = {0}, distances[COUNT];
         int least = 0;
 
         /* The first vector lies as far off as can be, and the last equals the second. */
@@ -184,9 +184,9 @@ static void many_gaps_are_the_single_ones(void **state) {
             least = expected[i] < expected[least] ? i : least;
         for (rbir_path path = RBIR_PATH_PORTABLE; path <= rbir_best_path(); path++) {
             rbir_vector_path = path;
-            RBIR_KERNEL(rbir_gaps)(point, vectors, bytes, COUNT, gaps);
-            assert_memory_equal(gaps, expected, sizeof gaps);
-            assert_int_equal(RBIR_KERNEL(rbir_place_of_least)(gaps, COUNT), least);
+            RBIR_KERNEL(rbir_l1_to_many)(point, vectors, bytes, COUNT, distances);
+            assert_memory_equal(distances, expected, sizeof distances);
+            assert_int_equal(RBIR_KERNEL(rbir_place_of_least)(distances, COUNT), least);
         }
     }
 }

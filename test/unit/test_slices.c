@@ -9,30 +9,31 @@
 #include "emd/slices.h"
 #include "seeded.h"
 
-#define BITS (RBIR_SHEETS * RBIR_SHEET_BITS)
+#define BITS (RBIR_SLICE_PAGES * RBIR_SLICE_PAGE_BITS)
 
 static uint8_t strings[RBIR_SLICE_ROWS][BITS / 8];
-static rbir_sheet sheets[RBIR_SHEETS];
+static rbir_slices pages[RBIR_SLICE_PAGES];
 
-/* Each sheet's share has its own density of ones, often none, all or about half. */
+/* Each slice page's share has its own density of ones, often none, all or about half. */
 static void draw(uint8_t *string, uint64_t *seed) {
     static const int densities[] = {0, 100, 50, 50, 50, 3, 25, 75, 97};
 
     memset(string, 0, BITS / 8);
-    for (int number = 0; number < RBIR_SHEETS; number++) {
+    for (int number = 0; number < RBIR_SLICE_PAGES; number++) {
         int percent = densities[seeded_below(seed, sizeof densities / sizeof *densities)];
 
-        for (int bit = number * RBIR_SHEET_BITS; bit < (number + 1) * RBIR_SHEET_BITS; bit++)
+        for (int bit = number * RBIR_SLICE_PAGE_BITS; bit < (number + 1) * RBIR_SLICE_PAGE_BITS;
+             bit++)
             string[bit / 8] |= (seeded_below(seed, 100) < percent) << bit % 8;
     }
 }
 
-/* Over whatever the sheets held before. */
+/* Over whatever the slice pages held before. */
 static void fill_sheets(uint64_t *seed) {
     for (int row = 0; row < RBIR_SLICE_ROWS; row++) {
         draw(strings[row], seed);
-        for (int number = 0; number < RBIR_SHEETS; number++)
-            rbir_put_in_sheet(&sheets[number], number, row, strings[row]);
+        for (int number = 0; number < RBIR_SLICE_PAGES; number++)
+            rbir_put_in_slices(&pages[number], number, row, strings[row]);
     }
 }
 
@@ -45,30 +46,31 @@ static int differing(const uint8_t *a, const uint8_t *b, int bits) {
 }
 
 static void check_search(const uint8_t *query, int radius) {
-    rbir_sheet_probe probes[RBIR_SHEETS];
+    rbir_slice_query parts[RBIR_SLICE_PAGES];
     rbir_tally tallies[RBIR_PATH_AVX512 + 1];
 
-    rbir_probe_sheets(query, radius, probes);
-    for (int number = 0; number < RBIR_SHEETS; number++) {
+    rbir_prepare_slice_queries(query, radius, parts);
+    for (int number = 0; number < RBIR_SLICE_PAGES; number++) {
         rbir_slice expected = {0};
         bool is_any_near = false;
 
-        assert_in_range(probes[number].count, 0, RBIR_SHEET_BITS / 2);
+        assert_in_range(parts[number].count, 0, RBIR_SLICE_PAGE_BITS / 2);
         for (int row = 0; row < RBIR_SLICE_ROWS; row++) {
-            bool is_near = differing(query, strings[row], (number + 1) * RBIR_SHEET_BITS) <= radius;
+            bool is_near =
+                differing(query, strings[row], (number + 1) * RBIR_SLICE_PAGE_BITS) <= radius;
 
             expected[row / 8] |= is_near << row % 8;
             is_any_near |= is_near;
         }
         for (rbir_path path = RBIR_PATH_PORTABLE; path <= rbir_best_path(); path++) {
-            rbir_fetcher next = {&sheets[number], probes[number].offsets};
+            rbir_fetcher next = {&pages[number], parts[number].offsets};
 
             rbir_vector_path = path;
-            assert_int_equal(RBIR_KERNEL(rbir_tally_sheet)(&probes[number], number == 0,
-                                                           &sheets[number], &next, &tallies[path]),
+            assert_int_equal(RBIR_KERNEL(rbir_tally_slices)(&parts[number], number == 0,
+                                                            &pages[number], &next, &tallies[path]),
                              is_any_near);
             assert_memory_equal(tallies[path].near, expected, sizeof expected);
-            assert_in_range(next.offsets - probes[number].offsets, 0, RBIR_FETCHED_BY_TALLY);
+            assert_in_range(next.offsets - parts[number].offsets, 0, RBIR_FETCHED_BY_TALLY);
         }
     }
 }
@@ -100,9 +102,9 @@ static void a_sheet_holds_its_rows_and_no_others(void **state) {
         int bit = row % BITS;
 
         strings[row][bit / 8] ^= 1 << bit % 8;
-        for (int number = 0; number < RBIR_SHEETS; number++)
-            assert_int_equal(rbir_sheet_holds(&sheets[number], number, row, strings[row]),
-                             number != bit / RBIR_SHEET_BITS);
+        for (int number = 0; number < RBIR_SLICE_PAGES; number++)
+            assert_int_equal(rbir_slices_hold(&pages[number], number, row, strings[row]),
+                             number != bit / RBIR_SLICE_PAGE_BITS);
     }
 }
 

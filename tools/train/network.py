@@ -1,4 +1,4 @@
-"""Trains the three layers behind the theme facet (src/scheme/photo/theme.simd.c), in floating point.
+"""Trains the layers behind the theme facet (src/scheme/photo/theme.simd.c), in floating point.
 
 Two losses pull on the direction of a picture's themes: it should be nearest to that of the
 picture's class, and nearest to that of an edit of the same picture.

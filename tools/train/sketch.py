@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Chooses the groups of scheme photo's sketch, and writes src/scheme/photo/generated/sketch_tables.c.
+"""Chooses the groups of scheme photo's sketch, for src/scheme/photo/generated/sketch_tables.c.
 
 usage: tools/with-server tools/train/sketch.py FOLDER...
 

@@ -1,4 +1,4 @@
-/* Makes the sketches and probes of scheme color. */
+/* Makes the sketches and prepared queries of scheme color. */
 #include "scheme/color/sketch.h"
 
 #include <string.h>
@@ -52,34 +52,34 @@ static void color_sketch(const uint8_t *signature, uint8_t *sketch) {
 }
 
 static void color_prepare(const uint8_t *query, void *memory) {
-    rbir_color_probe *probe = memory;
+    rbir_color_query *prepared = memory;
 
-    probe->ground = &coarse_ground;
-    memcpy(probe->weights, query, RBIR_COLOR_BINS);
+    prepared->ground = &coarse_ground;
+    memcpy(prepared->weights, query, RBIR_COLOR_BINS);
     for (int landmark = 0; landmark < RBIR_COLOR_LANDMARKS; landmark++)
-        probe->landmarks[landmark] = ticks_to_landmark(query, landmark);
-    probe->tick = (double)coarse_ground.step / RBIR_COLOR_STEP_TICKS / RBIR_GROUND_ONE;
+        prepared->landmarks[landmark] = ticks_to_landmark(query, landmark);
+    prepared->tick = (double)coarse_ground.step / RBIR_COLOR_STEP_TICKS / RBIR_GROUND_ONE;
 }
 
-static int color_filter(const void *probe, const rbir_sketch_run *run, double limit,
+static int color_filter(const void *prepared, const rbir_sketch_run *run, double limit,
                         rbir_candidate *candidates) {
-    return RBIR_KERNEL(rbir_color_filter)(probe, run, limit, candidates);
+    return RBIR_KERNEL(rbir_color_filter)(prepared, run, limit, candidates);
 }
 
-/* Some landmark has its share of the gap, of which rounding may have made one step. */
-static double color_bound_of_gap(const void *memory, int gap) {
-    const rbir_color_probe *probe = memory;
-    int steps = (gap + RBIR_COLOR_LANDMARKS - 1) / RBIR_COLOR_LANDMARKS - 1;
+/* Some landmark has its share of the L1 distance, of which rounding may have made one step. */
+static double color_bound_of_l1(const void *memory, int l1) {
+    const rbir_color_query *prepared = memory;
+    int steps = (l1 + RBIR_COLOR_LANDMARKS - 1) / RBIR_COLOR_LANDMARKS - 1;
 
-    return steps > 0 ? steps * RBIR_COLOR_STEP_TICKS * probe->tick : 0;
+    return steps > 0 ? steps * RBIR_COLOR_STEP_TICKS * prepared->tick : 0;
 }
 
 const rbir_sketcher rbir_color_sketcher = {
     .head_bytes = RBIR_COLOR_LANDMARKS,
     .tail_bytes = RBIR_COLOR_BINS,
     .sketch = color_sketch,
-    .probe_bytes = sizeof(rbir_color_probe),
+    .prepared_bytes = sizeof(rbir_color_query),
     .prepare = color_prepare,
     .filter = color_filter,
-    .bound_of_gap = color_bound_of_gap,
+    .bound_of_l1 = color_bound_of_l1,
 };

@@ -11,17 +11,17 @@
 
 #define RBIR_COLOR_LANDMARKS 16
 
-/* A probe measures in ticks, of which a step has this many. */
+/* A prepared query measures in ticks, of which a step has this many. */
 #define RBIR_COLOR_STEP_TICKS 256
 
-typedef struct rbir_color_probe {
+typedef struct rbir_color_query {
     const rbir_coarse_ground *ground;
     uint8_t weights[RBIR_COLOR_BINS];
     int32_t landmarks[RBIR_COLOR_LANDMARKS]; /* in ticks, rounded down */
     double tick;                             /* as a distance */
-} rbir_color_probe;
+} rbir_color_query;
 
-RBIR_DECLARE_KERNEL(int, rbir_color_filter, const rbir_color_probe *probe,
+RBIR_DECLARE_KERNEL(int, rbir_color_filter, const rbir_color_query *prepared,
                     const rbir_sketch_run *run, double limit, rbir_candidate *candidates);
 
 #endif

@@ -22,16 +22,16 @@ static int32_t units_above(double limit, double unit) {
 }
 
 /* Lists the rows whose heads allow a distance within the limit. */
-static int filter_heads(const rbir_color_probe *probe, const rbir_sketch_run *run, double limit,
+static int filter_heads(const rbir_color_query *prepared, const rbir_sketch_run *run, double limit,
                         rbir_candidate *candidates) {
-    int32_t reach = units_above(limit, probe->tick);
+    int32_t reach = units_above(limit, prepared->tick);
     head_vector lowest;
     head_vector span;
     int count = 0;
 
     for (int i = 0; i < RBIR_COLOR_LANDMARKS; i++) {
-        int32_t low = probe->landmarks[i] - reach;
-        int32_t high = probe->landmarks[i] + reach;
+        int32_t low = prepared->landmarks[i] - reach;
+        int32_t high = prepared->landmarks[i] + reach;
 
         lowest[i] = (uint32_t)(low > 0 ? low : 0) / RBIR_COLOR_STEP_TICKS;
         span[i] = (uint32_t)(high < MAX_TICKS ? high : MAX_TICKS) / RBIR_COLOR_STEP_TICKS;
@@ -54,35 +54,35 @@ static int filter_heads(const rbir_color_probe *probe, const rbir_sketch_run *ru
     return count;
 }
 
-static double bound_of_head(const rbir_color_probe *probe, const uint8_t *head) {
+static double bound_of_head(const rbir_color_query *prepared, const uint8_t *head) {
     int32_t widest = 0;
 
     for (int i = 0; i < RBIR_COLOR_LANDMARKS; i++) {
         int32_t middle = head[i] * RBIR_COLOR_STEP_TICKS + RBIR_COLOR_STEP_TICKS / 2;
-        int32_t gap = abs(middle - probe->landmarks[i]) - RBIR_COLOR_STEP_TICKS / 2 - 1;
+        int32_t apart = abs(middle - prepared->landmarks[i]) - RBIR_COLOR_STEP_TICKS / 2 - 1;
 
-        widest = gap > widest ? gap : widest;
+        widest = apart > widest ? apart : widest;
     }
-    return widest * probe->tick;
+    return widest * prepared->tick;
 }
 
-int RBIR_THIS_PATH(rbir_color_filter)(const rbir_color_probe *probe, const rbir_sketch_run *run,
+int RBIR_THIS_PATH(rbir_color_filter)(const rbir_color_query *prepared, const rbir_sketch_run *run,
                                       double limit, rbir_candidate *candidates) {
-    double unit = (double)probe->ground->step / RBIR_COLOR_SCALE;
+    double unit = (double)prepared->ground->step / RBIR_COLOR_SCALE;
     int32_t enough = units_above(limit, unit);
-    int survivors = filter_heads(probe, run, limit, candidates);
+    int survivors = filter_heads(prepared, run, limit, candidates);
     int count = 0;
 
     for (int i = 0; i < survivors; i++) {
         int32_t row = candidates[i].row;
         const uint8_t *tail = run->tails + (size_t)row * RBIR_COLOR_BINS;
         int32_t steps =
-            RBIR_THIS_PATH(rbir_transport_bound)(probe->ground, probe->weights, tail, enough);
+            RBIR_THIS_PATH(rbir_transport_bound)(prepared->ground, prepared->weights, tail, enough);
 
         if (steps > enough)
             continue;
 
-        double by_head = bound_of_head(probe, run->heads + (size_t)row * RBIR_COLOR_LANDMARKS);
+        double by_head = bound_of_head(prepared, run->heads + (size_t)row * RBIR_COLOR_LANDMARKS);
         double bound = by_head > steps * unit ? by_head : steps * unit;
         candidates[count++] = (rbir_candidate){rbir_float_below(bound), row};
     }

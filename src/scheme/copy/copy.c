@@ -89,25 +89,25 @@ const rbir_scheme rbir_copy_scheme = {
     .ground = ground,
 };
 
-/* A signature is its own sketch and its own probe. */
+/* A signature is its own sketch and its own prepared query. */
 static void sketch(const uint8_t *signature, uint8_t *sketch) {
     memcpy(sketch, signature, RBIR_COPY_BYTES);
 }
 
-static void prepare(const uint8_t *query, void *probe) {
-    sketch(query, probe);
+static void prepare(const uint8_t *query, void *prepared) {
+    sketch(query, prepared);
 }
 
-static int filter(const void *probe, const rbir_sketch_run *run, double limit,
+static int filter(const void *prepared, const rbir_sketch_run *run, double limit,
                   rbir_candidate *candidates) {
-    return RBIR_KERNEL(rbir_copy_filter)(probe, run, limit, candidates);
+    return RBIR_KERNEL(rbir_copy_filter)(prepared, run, limit, candidates);
 }
 
 const rbir_sketcher rbir_copy_sketcher = {
     .head_bytes = RBIR_COPY_HEAD_BYTES,
     .tail_bytes = RBIR_COPY_BYTES - RBIR_COPY_HEAD_BYTES,
     .sketch = sketch,
-    .probe_bytes = RBIR_COPY_BYTES,
+    .prepared_bytes = RBIR_COPY_BYTES,
     .prepare = prepare,
     .filter = filter,
     .counts_bits = true,

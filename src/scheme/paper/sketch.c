@@ -1,4 +1,4 @@
-/* Makes the sketches and probes of scheme paper. */
+/* Makes the sketches and prepared queries of scheme paper. */
 #include "scheme/paper/sketch.h"
 
 static rbir_coarse_ground coarse_ground;
@@ -24,30 +24,30 @@ static void paper_sketch(const uint8_t *signature, uint8_t *sketch) {
 }
 
 static void paper_prepare(const uint8_t *query, void *memory) {
-    rbir_paper_probe *probe = memory;
+    rbir_paper_query *prepared = memory;
 
-    probe->ground = &coarse_ground;
-    probe->total = write_tenths(query, probe->tenths);
-    probe->least_step = INT32_MAX;
+    prepared->ground = &coarse_ground;
+    prepared->total = write_tenths(query, prepared->tenths);
+    prepared->least_step = INT32_MAX;
     for (int from = 0; from < RBIR_PAPER_COLORS; from++)
         for (int to = 0; to < from; to++) {
             int32_t step = rbir_paper_ground.distances[from * RBIR_PAPER_WIDTH + to];
 
-            if (step < probe->least_step)
-                probe->least_step = step;
+            if (step < prepared->least_step)
+                prepared->least_step = step;
         }
 }
 
-static int paper_filter(const void *probe, const rbir_sketch_run *run, double limit,
+static int paper_filter(const void *prepared, const rbir_sketch_run *run, double limit,
                         rbir_candidate *candidates) {
-    return RBIR_KERNEL(rbir_paper_filter)(probe, run, limit, candidates);
+    return RBIR_KERNEL(rbir_paper_filter)(prepared, run, limit, candidates);
 }
 
-/* No gap bounds the distance: a row that outweighs the query in every block lies at 0. */
+/* There is no bound by L1: a row that outweighs the query in every block lies at 0. */
 const rbir_sketcher rbir_paper_sketcher = {
     .head_bytes = RBIR_PAPER_WIDTH,
     .sketch = paper_sketch,
-    .probe_bytes = sizeof(rbir_paper_probe),
+    .prepared_bytes = sizeof(rbir_paper_query),
     .prepare = paper_prepare,
     .filter = paper_filter,
 };

@@ -12,14 +12,14 @@
 #define RBIR_PAPER_EIGHTS RBIR_PAPER_COLORS
 #define RBIR_PAPER_ONES (RBIR_PAPER_COLORS + 1)
 
-typedef struct rbir_paper_probe {
+typedef struct rbir_paper_query {
     const rbir_coarse_ground *ground;
     uint8_t tenths[RBIR_PAPER_WIDTH];
     int32_t total;
     int32_t least_step; /* the ground distance between the two closest colors */
-} rbir_paper_probe;
+} rbir_paper_query;
 
-RBIR_DECLARE_KERNEL(int, rbir_paper_filter, const rbir_paper_probe *probe,
+RBIR_DECLARE_KERNEL(int, rbir_paper_filter, const rbir_paper_query *prepared,
                     const rbir_sketch_run *run, double limit, rbir_candidate *candidates);
 
 #endif

@@ -21,10 +21,10 @@ double RBIR_THIS_PATH(rbir_photo_distance)(const uint8_t *a, const uint8_t *b) {
             rbir_words x = rbir_load_words(a + facet * RBIR_PHOTO_FACET_BINS + bin);
             rbir_words y = rbir_load_words(b + facet * RBIR_PHOTO_FACET_BINS + bin);
 
-            in_leaves += rbir_word_gaps(x, y);
+            in_leaves += rbir_word_l1(x, y);
             /* A group's total fits in one byte, as the whole facet's does. */
-            in_branches += rbir_word_gaps(rbir_word_gaps(x, (rbir_words){0}),
-                                          rbir_word_gaps(y, (rbir_words){0}));
+            in_branches +=
+                rbir_word_l1(rbir_word_l1(x, (rbir_words){0}), rbir_word_l1(y, (rbir_words){0}));
         }
         costs += in_leaves * rbir_photo_trees[facet].leaf;
         costs += in_branches * rbir_photo_trees[facet].branch;

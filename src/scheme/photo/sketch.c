@@ -31,41 +31,41 @@ static void make_sketch(const uint8_t *signature, uint8_t *sketch) {
 }
 
 /* The query's rounding is known; a row's is at most half a step in each byte. */
-static void prepare(const uint8_t *query, void *prepared) {
-    rbir_photo_probe *probe = prepared;
+static void prepare(const uint8_t *query, void *memory) {
+    rbir_photo_query *prepared = memory;
     int32_t terms[RBIR_PHOTO_TERMS], of_head[GROUPS], of_tail[GROUPS];
     int32_t head_rounding = GROUPS * (rbir_sketch_step / 2), rounding = head_rounding;
 
     rbir_photo_embed(query, terms);
-    add_up(terms, 0, probe->head, of_head);
-    add_up(terms, 1, probe->tail, of_tail);
+    add_up(terms, 0, prepared->head, of_head);
+    add_up(terms, 1, prepared->tail, of_tail);
     for (int group = 0; group < GROUPS; group++) {
         head_rounding += of_head[group];
         rounding += of_head[group] > of_tail[group] ? of_head[group] : of_tail[group];
     }
     /* Half a unit more outweighs any error of floating point. */
-    probe->head_slack = (head_rounding + 0.5) / rbir_sketch_step;
-    probe->slack = (rounding + 0.5) / rbir_sketch_step;
-    probe->unit = (double)rbir_sketch_step / RBIR_PHOTO_SCALE;
+    prepared->head_slack = (head_rounding + 0.5) / rbir_sketch_step;
+    prepared->slack = (rounding + 0.5) / rbir_sketch_step;
+    prepared->unit = (double)rbir_sketch_step / RBIR_PHOTO_SCALE;
 }
 
-static int filter(const void *probe, const rbir_sketch_run *run, double limit,
+static int filter(const void *prepared, const rbir_sketch_run *run, double limit,
                   rbir_candidate *candidates) {
-    return RBIR_KERNEL(rbir_photo_filter)(probe, run, limit, candidates);
+    return RBIR_KERNEL(rbir_photo_filter)(prepared, run, limit, candidates);
 }
 
-static double bound_of_gap(const void *prepared, int gap) {
-    const rbir_photo_probe *probe = prepared;
+static double bound_of_l1(const void *memory, int l1) {
+    const rbir_photo_query *prepared = memory;
 
-    return gap > probe->head_slack ? (gap - probe->head_slack) * probe->unit : 0;
+    return l1 > prepared->head_slack ? (l1 - prepared->head_slack) * prepared->unit : 0;
 }
 
 const rbir_sketcher rbir_photo_sketcher = {
     .head_bytes = GROUPS,
     .tail_bytes = GROUPS,
     .sketch = make_sketch,
-    .probe_bytes = sizeof(rbir_photo_probe),
+    .prepared_bytes = sizeof(rbir_photo_query),
     .prepare = prepare,
     .filter = filter,
-    .bound_of_gap = bound_of_gap,
+    .bound_of_l1 = bound_of_l1,
 };

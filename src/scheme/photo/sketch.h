@@ -22,15 +22,15 @@ extern const int8_t rbir_sketch_signs[2][RBIR_PHOTO_TERMS];
 extern const int32_t rbir_sketch_offsets[2][RBIR_SKETCH_GROUPS];
 extern const int32_t rbir_sketch_step;
 
-/* A gap between sketches means a distance of at least (gap - slack) x unit. */
-typedef struct rbir_photo_probe {
+/* Sketches that lie l1 apart mean a distance of at least (l1 - slack) x unit. */
+typedef struct rbir_photo_query {
     uint8_t head[RBIR_SKETCH_GROUPS];
     uint8_t tail[RBIR_SKETCH_GROUPS];
     double head_slack, slack;
     double unit;
-} rbir_photo_probe;
+} rbir_photo_query;
 
-RBIR_DECLARE_KERNEL(int, rbir_photo_filter, const rbir_photo_probe *probe,
+RBIR_DECLARE_KERNEL(int, rbir_photo_filter, const rbir_photo_query *prepared,
                     const rbir_sketch_run *run, double limit, rbir_candidate *candidates);
 
 #endif

@@ -9,150 +9,151 @@
 
 #define ROUNDS 8
 /* A row chooses among this many clusters nearest its own. */
-#define PARTNERS 128
-#define GAP_BUCKETS 512
-#define BUCKET_WIDTH (RBIR_MAX_SKETCH_BYTES * 256 / GAP_BUCKETS)
+#define NEIGHBORS 128
+#define L1_BUCKETS 512
+#define BUCKET_WIDTH (RBIR_MAX_SKETCH_BYTES * 256 / L1_BUCKETS)
 
 typedef struct cluster {
     skgraph_member *members;
     int count;
 } cluster;
 
-/* Clusters with their middles back to back, each padded with zeros to the district's stride. */
-typedef struct market {
+/* Clusters with their centroids back to back, each padded with zeros to the stride. */
+typedef struct cluster_list {
     int count;
     cluster **clusters;
-    uint8 *middles;
-    uint16 *gaps;
-} market;
+    uint8 *centroids;
+    uint16 *distances;
+} cluster_list;
 
-struct skgraph_district {
+struct skgraph_kmeans {
     MemoryContext context;
     const skgraph_layout *layout;
     size_t stride;
     skgraph_member *places; /* a page of them for each cluster */
-    market all;
-    market partners; /* the cluster whose turn it is, and then near ones with room */
+    cluster_list all;
+    cluster_list neighbors; /* the cluster whose turn it is, and then near ones with room */
 };
 
-static market make_market(const skgraph_district *district, int clusters) {
-    size_t room = TYPEALIGN(RBIR_GAPS_COUNT, clusters);
+static cluster_list make_cluster_list(const skgraph_kmeans *kmeans, int clusters) {
+    size_t room = TYPEALIGN(RBIR_L1_MANY_COUNT, clusters);
 
-    return (market){0, MemoryContextAlloc(district->context, room * sizeof(cluster *)),
-                    MemoryContextAllocZero(district->context, room * district->stride),
-                    MemoryContextAlloc(district->context, room * sizeof(uint16))};
+    return (cluster_list){0, MemoryContextAlloc(kmeans->context, room * sizeof(cluster *)),
+                          MemoryContextAllocZero(kmeans->context, room * kmeans->stride),
+                          MemoryContextAlloc(kmeans->context, room * sizeof(uint16))};
 }
 
-static uint8 *middle_in(const skgraph_district *district, const market *list, int place) {
-    return list->middles + place * district->stride;
+static uint8 *centroid_in(const skgraph_kmeans *kmeans, const cluster_list *list, int place) {
+    return list->centroids + place * kmeans->stride;
 }
 
-static void copy_place(const skgraph_district *district, market *to, int place, const market *from,
-                       int source) {
+static void copy_place(const skgraph_kmeans *kmeans, cluster_list *to, int place,
+                       const cluster_list *from, int source) {
     to->clusters[place] = from->clusters[source];
-    memmove(middle_in(district, to, place), middle_in(district, from, source), district->stride);
+    memmove(centroid_in(kmeans, to, place), centroid_in(kmeans, from, source), kmeans->stride);
 }
 
-static void measure(const skgraph_district *district, market *list, const uint8 *point) {
-    int count = (int)TYPEALIGN(RBIR_GAPS_COUNT, list->count);
+static void measure(const skgraph_kmeans *kmeans, cluster_list *list, const uint8 *point) {
+    int count = (int)TYPEALIGN(RBIR_L1_MANY_COUNT, list->count);
 
-    RBIR_KERNEL(rbir_gaps)(point, list->middles, (int)district->stride, count, list->gaps);
+    RBIR_KERNEL(rbir_l1_to_many)
+    (point, list->centroids, (int)kmeans->stride, count, list->distances);
 }
 
-static void find_middle(skgraph_district *district, int place) {
-    const cluster *of = district->all.clusters[place];
+static void find_centroid(skgraph_kmeans *kmeans, int place) {
+    const cluster *of = kmeans->all.clusters[place];
 
-    skgraph_find_middle(of->members, of->count, district->layout->sketch_bytes,
-                        middle_in(district, &district->all, place));
+    skgraph_find_centroid(of->members, of->count, kmeans->layout->sketch_bytes,
+                          centroid_in(kmeans, &kmeans->all, place));
 }
 
-skgraph_district *skgraph_begin_district(const skgraph_layout *layout, int clusters) {
+skgraph_kmeans *skgraph_begin_kmeans(const skgraph_layout *layout, int clusters) {
     MemoryContext context =
-        AllocSetContextCreate(CurrentMemoryContext, "skgraph district", ALLOCSET_DEFAULT_SIZES);
-    skgraph_district *district = MemoryContextAlloc(context, sizeof(skgraph_district));
+        AllocSetContextCreate(CurrentMemoryContext, "skgraph k-means", ALLOCSET_DEFAULT_SIZES);
+    skgraph_kmeans *kmeans = MemoryContextAlloc(context, sizeof(skgraph_kmeans));
 
-    district->context = context;
-    district->layout = layout;
-    district->stride = TYPEALIGN(RBIR_GAPS_BYTES, layout->sketch_bytes);
-    district->places =
+    kmeans->context = context;
+    kmeans->layout = layout;
+    kmeans->stride = TYPEALIGN(RBIR_L1_MANY_BYTES, layout->sketch_bytes);
+    kmeans->places =
         MemoryContextAlloc(context, (size_t)clusters * layout->capacity * sizeof(skgraph_member));
-    district->all = make_market(district, clusters);
-    district->partners = make_market(district, PARTNERS);
-    return district;
+    kmeans->all = make_cluster_list(kmeans, clusters);
+    kmeans->neighbors = make_cluster_list(kmeans, NEIGHBORS);
+    return kmeans;
 }
 
-void skgraph_add_to_district(skgraph_district *district, const skgraph_member *members, int count) {
-    cluster *added = MemoryContextAlloc(district->context, sizeof(cluster));
+void skgraph_add_to_kmeans(skgraph_kmeans *kmeans, const skgraph_member *members, int count) {
+    cluster *added = MemoryContextAlloc(kmeans->context, sizeof(cluster));
 
-    added->members = district->places + (size_t)district->all.count * district->layout->capacity;
+    added->members = kmeans->places + (size_t)kmeans->all.count * kmeans->layout->capacity;
     added->count = count;
     memcpy(added->members, members, count * sizeof(skgraph_member));
-    district->all.clusters[district->all.count] = added;
-    find_middle(district, district->all.count++);
+    kmeans->all.clusters[kmeans->all.count] = added;
+    find_centroid(kmeans, kmeans->all.count++);
 }
 
-static bool has_room(const skgraph_district *district, const cluster *in) {
-    return in->count < district->layout->capacity;
+static bool has_room(const skgraph_kmeans *kmeans, const cluster *in) {
+    return in->count < kmeans->layout->capacity;
 }
 
-/* A histogram of the gaps tells how far the nearest clusters reach. */
-static void choose_partners(skgraph_district *district, int own) {
-    market *all = &district->all, *partners = &district->partners;
-    int counts[GAP_BUCKETS] = {0};
-    int last = 0, from_last = PARTNERS - 1;
+/* A histogram of the L1 distances tells how far the nearest clusters reach. */
+static void choose_neighbors(skgraph_kmeans *kmeans, int own) {
+    cluster_list *all = &kmeans->all, *neighbors = &kmeans->neighbors;
+    int counts[L1_BUCKETS] = {0};
+    int last = 0, from_last = NEIGHBORS - 1;
 
-    measure(district, all, middle_in(district, all, own));
+    measure(kmeans, all, centroid_in(kmeans, all, own));
     for (int i = 0; i < all->count; i++)
-        counts[all->gaps[i] / BUCKET_WIDTH]++;
-    for (; last < GAP_BUCKETS - 1 && counts[last] < from_last; last++)
+        counts[all->distances[i] / BUCKET_WIDTH]++;
+    for (; last < L1_BUCKETS - 1 && counts[last] < from_last; last++)
         from_last -= counts[last];
 
-    copy_place(district, partners, 0, all, own);
-    partners->count = 1;
+    copy_place(kmeans, neighbors, 0, all, own);
+    neighbors->count = 1;
     for (int i = 0; i < all->count; i++) {
-        int bucket = all->gaps[i] / BUCKET_WIDTH;
+        int bucket = all->distances[i] / BUCKET_WIDTH;
 
         if ((bucket < last || (bucket == last && from_last-- > 0)) && i != own &&
-            has_room(district, all->clusters[i]))
-            copy_place(district, partners, partners->count++, all, i);
+            has_room(kmeans, all->clusters[i]))
+            copy_place(kmeans, neighbors, neighbors->count++, all, i);
     }
 }
 
-static void take_turn(skgraph_district *district, int own) {
-    market *partners = &district->partners;
-    cluster *from = district->all.clusters[own];
-    uint8 sketch[RBIR_MAX_SKETCH_BYTES + RBIR_GAPS_BYTES] = {0};
+static void reassign_rows(skgraph_kmeans *kmeans, int own) {
+    cluster_list *neighbors = &kmeans->neighbors;
+    cluster *from = kmeans->all.clusters[own];
+    uint8 sketch[RBIR_MAX_SKETCH_BYTES + RBIR_L1_MANY_BYTES] = {0};
 
-    find_middle(district, own);
-    choose_partners(district, own);
+    find_centroid(kmeans, own);
+    choose_neighbors(kmeans, own);
     for (int row = from->count - 1; row >= 0 && from->count > 1; row--) {
         cluster *to;
         int nearest;
 
-        memcpy(sketch, from->members[row].sketch, district->layout->sketch_bytes);
-        measure(district, partners, sketch);
-        nearest = RBIR_KERNEL(rbir_place_of_least)(partners->gaps, partners->count);
+        memcpy(sketch, from->members[row].sketch, kmeans->layout->sketch_bytes);
+        measure(kmeans, neighbors, sketch);
+        nearest = RBIR_KERNEL(rbir_place_of_least)(neighbors->distances, neighbors->count);
         if (nearest == 0)
             continue;
-        to = partners->clusters[nearest];
+        to = neighbors->clusters[nearest];
         to->members[to->count++] = from->members[row];
         from->members[row] = from->members[--from->count];
-        if (!has_room(district, to))
-            copy_place(district, partners, nearest, partners, --partners->count);
+        if (!has_room(kmeans, to))
+            copy_place(kmeans, neighbors, nearest, neighbors, --neighbors->count);
     }
-    find_middle(district, own);
+    find_centroid(kmeans, own);
 }
 
-void skgraph_settle_district(skgraph_district *district, skgraph_group_callback take, void *state) {
-    const market *all = &district->all;
+void skgraph_finish_kmeans(skgraph_kmeans *kmeans, skgraph_group_callback take, void *state) {
+    const cluster_list *all = &kmeans->all;
 
     for (int turn = 0; turn < ROUNDS * all->count; turn++) {
         CHECK_FOR_INTERRUPTS();
-        take_turn(district, turn % all->count);
+        reassign_rows(kmeans, turn % all->count);
     }
     for (int i = 0; i < all->count; i++) {
         CHECK_FOR_INTERRUPTS();
-        take(state, district->layout, all->clusters[i]->members, all->clusters[i]->count);
+        take(state, kmeans->layout, all->clusters[i]->members, all->clusters[i]->count);
     }
-    MemoryContextDelete(district->context);
+    MemoryContextDelete(kmeans->context);
 }

@@ -1,21 +1,21 @@
-/* Clusters of a build that trade rows with each other, until each row lies in one that is near. */
+/* K-means over the clusters of a build, each of which holds a page of rows at most. */
 #ifndef RBIR_SKGRAPH_BUILD_KMEANS_H
 #define RBIR_SKGRAPH_BUILD_KMEANS_H
 
 #include "skgraph/build/spool.h"
 
-/* Bounds the search for neighbors, which is quadratic in a district's clusters. */
-#define SKGRAPH_DISTRICT_CLUSTERS 8192
+/* Bounds the search for neighbors, which is quadratic in the clusters of one run. */
+#define SKGRAPH_KMEANS_CLUSTERS 8192
 
-typedef struct skgraph_district skgraph_district;
+typedef struct skgraph_kmeans skgraph_kmeans;
 
 /* With room for this many clusters. */
-skgraph_district *skgraph_begin_district(const skgraph_layout *layout, int clusters);
+skgraph_kmeans *skgraph_begin_kmeans(const skgraph_layout *layout, int clusters);
 
 /* Adds a cluster of at most a page of rows. */
-void skgraph_add_to_district(skgraph_district *district, const skgraph_member *members, int count);
+void skgraph_add_to_kmeans(skgraph_kmeans *kmeans, const skgraph_member *members, int count);
 
-/* Trades, hands over each cluster, and frees the district. */
-void skgraph_settle_district(skgraph_district *district, skgraph_group_callback take, void *state);
+/* Reassigns rows, hands over each cluster, and frees the run. */
+void skgraph_finish_kmeans(skgraph_kmeans *kmeans, skgraph_group_callback take, void *state);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * Divides the rows of a build into clusters: by repeated bisection first, and then, since its cuts
- * run through natural groups, by letting the clusters of a district trade rows.
+ * run through natural groups, by k-means.
  */
 #include "skgraph/build/partition.h"
 
@@ -13,7 +13,7 @@ typedef struct partition {
     const skgraph_layout *layout;
     skgraph_group_callback take;
     void *state;
-    skgraph_district *district; /* NULL while the rows are too many for one */
+    skgraph_kmeans *kmeans; /* NULL while the rows are too many for one run */
 } partition;
 
 static bool are_equal(const skgraph_member *members, int count, int bytes) {
@@ -38,13 +38,13 @@ static void divide(partition *work, skgraph_member *members, int count) {
     CHECK_FOR_INTERRUPTS();
     if (are_equal(members, count, bytes)) {
         work->take(work->state, work->layout, members, count);
-    } else if (!work->district && clusters <= SKGRAPH_DISTRICT_CLUSTERS) {
-        work->district = skgraph_begin_district(work->layout, clusters);
+    } else if (!work->kmeans && clusters <= SKGRAPH_KMEANS_CLUSTERS) {
+        work->kmeans = skgraph_begin_kmeans(work->layout, clusters);
         divide(work, members, count);
-        skgraph_settle_district(work->district, work->take, work->state);
-        work->district = NULL;
+        skgraph_finish_kmeans(work->kmeans, work->take, work->state);
+        work->kmeans = NULL;
     } else if (clusters == 1) {
-        skgraph_add_to_district(work->district, members, count);
+        skgraph_add_to_kmeans(work->kmeans, members, count);
     } else {
         before = skgraph_bisect(members, count, bytes, &poles);
         before = (before * clusters + count / 2) / count;

@@ -4,7 +4,7 @@
 
 #include "skgraph/build/spool.h"
 
-/* Calls back with each cluster. One that is larger than a page is a pile of equal sketches. */
+/* Calls back with each cluster. One that is larger than a page holds duplicates only. */
 void skgraph_partition(const skgraph_layout *layout, skgraph_member *members, int count,
                        skgraph_group_callback take, void *state);
 

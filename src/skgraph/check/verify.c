@@ -123,9 +123,9 @@ static void check_clusters(skgraph_index *index, rbir_sorter *notes) {
     skgraph_end_walk(&walk);
 }
 
-/* Notes the slots that a slab mirrors rightly. A visible row's slices are older than the copies. */
-static void check_slab(skgraph_index *index, const skgraph_layout *layout,
-                       const skgraph_sheet_page *pages, rbir_sorter *notes) {
+/* Notes the slots that a group mirrors rightly. A visible row's slices predate the copies. */
+static void check_slice_group(skgraph_index *index, const skgraph_layout *layout,
+                              const skgraph_slice_page *pages, rbir_sorter *notes) {
     for (int place = 0; place < (int)pages->start.header.count; place++) {
         Buffer buffer = skgraph_lock_mirrored(index, layout, &pages->start, place);
         PGAlignedBlock copy;
@@ -136,8 +136,8 @@ static void check_slab(skgraph_index *index, const skgraph_layout *layout,
             const skgraph_slot *used = skgraph_used_slot(copy.data, layout, slot);
             bool is_mirrored = used != NULL;
 
-            for (int number = 0; number < RBIR_SHEETS && is_mirrored; number++)
-                is_mirrored = rbir_sheet_holds(&pages[number].sheet, number,
+            for (int number = 0; number < RBIR_SLICE_PAGES && is_mirrored; number++)
+                is_mirrored = rbir_slices_hold(&pages[number].slices, number,
                                                place * layout->slots + slot, used->signature);
             if (is_mirrored)
                 note(notes, &used->tid, IN_SLICES, NULL, NULL);
@@ -145,19 +145,21 @@ static void check_slab(skgraph_index *index, const skgraph_layout *layout,
     }
 }
 
-static void check_slabs(skgraph_index *index, const skgraph_layout *layout, rbir_sorter *notes) {
-    skgraph_sheet_page *pages = palloc(RBIR_SHEETS * sizeof(skgraph_sheet_page));
+static void check_slice_groups(skgraph_index *index, const skgraph_layout *layout,
+                               rbir_sorter *notes) {
+    skgraph_slice_page *pages = palloc(RBIR_SLICE_PAGES * sizeof(skgraph_slice_page));
 
-    for (BlockNumber slab = index->meta.last_slab[layout->number]; slab != SKGRAPH_NO_SLAB;
-         slab = pages->start.previous) {
+    for (BlockNumber group = index->meta.last_slice_group[layout->number];
+         group != SKGRAPH_NO_SLICE_GROUP; group = pages->start.previous) {
         CHECK_FOR_INTERRUPTS();
-        for (int number = 0; number < RBIR_SHEETS; number++) {
-            Buffer buffer = skgraph_lock_sheet(index, layout, slab, number, BUFFER_LOCK_SHARE);
+        for (int number = 0; number < RBIR_SLICE_PAGES; number++) {
+            Buffer buffer =
+                skgraph_lock_slice_page(index, layout, group, number, BUFFER_LOCK_SHARE);
 
-            pages[number] = *(const skgraph_sheet_page *)rbir_page(buffer);
+            pages[number] = *(const skgraph_slice_page *)rbir_page(buffer);
             UnlockReleaseBuffer(buffer);
         }
-        check_slab(index, layout, pages, notes);
+        check_slice_group(index, layout, pages, notes);
     }
     pfree(pages);
 }
@@ -238,7 +240,7 @@ Datum skgraph_verify(PG_FUNCTION_ARGS) {
     check_entrances(&index);
     for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++)
         if (skgraph_layout_of(scheme)->is_sliced)
-            check_slabs(&index, skgraph_layout_of(scheme), notes);
+            check_slice_groups(&index, skgraph_layout_of(scheme), notes);
     rbir_scan_table_as_owner(&inspection, snapshot, note_table_row, notes);
     compare_notes(&index, notes);
 

@@ -40,11 +40,11 @@ typedef struct beam {
 } beam;
 
 /* After all that are as near. */
-static int place_for(const beam *search, int32 gap) {
+static int place_for(const beam *search, int32 l1) {
     int place = 0;
 
     for (int step = (int)pg_prevpower2_32(search->count | 1); step > 0; step /= 2)
-        if (place + step <= search->count && search->nearest[place + step - 1].gap <= gap)
+        if (place + step <= search->count && search->nearest[place + step - 1].l1 <= l1)
             place += step;
     return place;
 }
@@ -61,15 +61,15 @@ static void consider(beam *search, uint32 cluster) {
         .cluster = cluster,
         .block = entry->block,
         .is_thinned = entry->is_thinned,
-        .gap = RBIR_KERNEL(rbir_gap)(search->sketch, entry->anchor, search->layout->sketch_bytes)};
+        .l1 = RBIR_KERNEL(rbir_l1)(search->sketch, entry->centroid, search->layout->sketch_bytes)};
     UnlockReleaseBuffer(buffer);
 
     if (search->count == search->room) {
-        if (found.gap >= search->nearest[search->count - 1].gap)
+        if (found.l1 >= search->nearest[search->count - 1].l1)
             return;
         search->count--;
     }
-    at = place_for(search, found.gap);
+    at = place_for(search, found.l1);
     memmove(&search->nearest[at + 1], &search->nearest[at], (search->count++ - at) * sizeof(found));
     search->nearest[at] = found;
     search->unexpanded = Min(search->unexpanded, at);
@@ -104,7 +104,7 @@ int skgraph_follow_edges(skgraph_index *index, const skgraph_layout *layout, con
         return 0;
     search.seen = seen_create(CurrentMemoryContext, 256 + 8 * wanted, NULL);
     consider_all(&search, &first, 1);
-    while (search.unexpanded < search.count && !(is_one_enough && nearest[0].gap == 0)) {
+    while (search.unexpanded < search.count && !(is_one_enough && nearest[0].l1 == 0)) {
         skgraph_neighbor *next = &nearest[search.unexpanded++];
         skgraph_entry entry;
 
@@ -123,15 +123,15 @@ int skgraph_follow_edges(skgraph_index *index, const skgraph_layout *layout, con
 
 typedef struct option {
     uint32 cluster;
-    int32 gap;
-    uint8 anchor[RBIR_MAX_SKETCH_BYTES];
+    int32 l1;
+    uint8 centroid[RBIR_MAX_SKETCH_BYTES];
 } option;
 
 static int compare_options(const void *a, const void *b) {
     const option *first = a, *second = b;
 
-    if (first->gap != second->gap)
-        return first->gap - second->gap;
+    if (first->l1 != second->l1)
+        return first->l1 - second->l1;
     return (first->cluster > second->cluster) - (first->cluster < second->cluster);
 }
 
@@ -139,7 +139,7 @@ static int compare_options(const void *a, const void *b) {
  * Takes the nearest options, but first those that no nearer choice already leads to. Such edges
  * point in different directions, which keeps tight groups of clusters connected to the rest.
  */
-static void choose_edges(skgraph_index *index, const skgraph_layout *layout, const uint8 *anchor,
+static void choose_edges(skgraph_index *index, const skgraph_layout *layout, const uint8 *centroid,
                          const uint32 *clusters, int count, int wanted, uint32 *edges) {
     option options[LINK_CANDIDATES + SKGRAPH_EDGES];
     const option *chosen[SKGRAPH_EDGES], *passed[lengthof(options)];
@@ -150,8 +150,8 @@ static void choose_edges(skgraph_index *index, const skgraph_layout *layout, con
 
         skgraph_read_entry(index, layout, clusters[i], &entry);
         options[i].cluster = clusters[i];
-        options[i].gap = RBIR_KERNEL(rbir_gap)(anchor, entry.anchor, layout->sketch_bytes);
-        memcpy(options[i].anchor, entry.anchor, layout->sketch_bytes);
+        options[i].l1 = RBIR_KERNEL(rbir_l1)(centroid, entry.centroid, layout->sketch_bytes);
+        memcpy(options[i].centroid, entry.centroid, layout->sketch_bytes);
     }
     qsort(options, count, sizeof(option), compare_options);
 
@@ -159,8 +159,8 @@ static void choose_edges(skgraph_index *index, const skgraph_layout *layout, con
         bool is_covered = false;
 
         for (int j = 0; j < chosen_count && !is_covered; j++)
-            is_covered = RBIR_KERNEL(rbir_gap)(options[i].anchor, chosen[j]->anchor,
-                                               layout->sketch_bytes) < Max(options[i].gap, 1);
+            is_covered = RBIR_KERNEL(rbir_l1)(options[i].centroid, chosen[j]->centroid,
+                                              layout->sketch_bytes) < Max(options[i].l1, 1);
         if (is_covered)
             passed[passed_count++] = &options[i];
         else
@@ -210,7 +210,7 @@ static void offer_edge(skgraph_index *index, const skgraph_layout *layout, uint3
         entry.edges[count] = to;
     } else {
         clusters[count++] = to;
-        choose_edges(index, layout, entry.anchor, clusters, count, SKGRAPH_EDGES, entry.edges);
+        choose_edges(index, layout, entry.centroid, clusters, count, SKGRAPH_EDGES, entry.edges);
     }
     if (contains(entry.edges, SKGRAPH_EDGES, to))
         set_edges(index, from, entry.edges);
@@ -223,7 +223,7 @@ void skgraph_link_cluster(skgraph_index *index, const skgraph_layout *layout, ui
     int found, count, wanted;
 
     skgraph_read_entry(index, layout, cluster, &entry);
-    found = skgraph_follow_edges(index, layout, entry.anchor, SKGRAPH_NO_CLUSTER, LINK_CANDIDATES,
+    found = skgraph_follow_edges(index, layout, entry.centroid, SKGRAPH_NO_CLUSTER, LINK_CANDIDATES,
                                  false, nearest);
     count = list_edges(&entry, clusters);
     wanted = Max(count, OWN_EDGES);
@@ -231,7 +231,7 @@ void skgraph_link_cluster(skgraph_index *index, const skgraph_layout *layout, ui
         if (nearest[i].cluster != cluster && !contains(clusters, count, nearest[i].cluster))
             clusters[count++] = nearest[i].cluster;
 
-    choose_edges(index, layout, entry.anchor, clusters, count, wanted, entry.edges);
+    choose_edges(index, layout, entry.centroid, clusters, count, wanted, entry.edges);
     set_edges(index, cluster, entry.edges);
     for (int i = 0; i < Min(count, OWN_EDGES); i++)
         offer_edge(index, layout, entry.edges[i], cluster);

@@ -7,7 +7,7 @@
 typedef struct skgraph_neighbor {
     uint32 cluster;
     BlockNumber block;
-    int32 gap; /* from its anchor to the sketch sought */
+    int32 l1; /* from its centroid to the sketch sought */
     bool is_thinned;
     bool is_expanded;
 } skgraph_neighbor;
@@ -15,7 +15,7 @@ typedef struct skgraph_neighbor {
 /*
  * Searches best-first from the scheme's first cluster, among ids below the limit. Gives up to
  * wanted clusters near the sketch, nearest first, and returns how many. If one is enough, it stops
- * at a cluster whose anchor equals the sketch.
+ * at a cluster whose centroid equals the sketch.
  */
 int skgraph_follow_edges(skgraph_index *index, const skgraph_layout *layout, const uint8 *sketch,
                          uint32 id_limit, int wanted, bool is_one_enough,

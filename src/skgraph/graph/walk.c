@@ -22,7 +22,7 @@
 #define LEAST_BY_EDGES 32
 
 static void begin(skgraph_walk *walk, skgraph_index *index, uint32 schemes,
-                  const skgraph_probe *probe) {
+                  const skgraph_key *key) {
     /* Two arrays of stops, in an eighth of work_mem. */
     int64 affordable = Min((int64)work_mem * 1024 / 16, (int64)MaxAllocSize) / sizeof(skgraph_stop);
     uint32 clusters = skgraph_count_clusters(index);
@@ -30,11 +30,11 @@ static void begin(skgraph_walk *walk, skgraph_index *index, uint32 schemes,
     *walk = (skgraph_walk){.index = index,
                            .clusters = clusters,
                            .schemes = schemes,
-                           .probe = probe,
+                           .key = key,
                            .farthest = PG_UINT16_MAX,
                            .next = InvalidBlockNumber,
                            .right = SKGRAPH_NO_CLUSTER};
-    walk->room = (int)(probe ? Min(affordable, clusters) : 0) + (int)SKGRAPH_DIRECTORY_FANOUT;
+    walk->room = (int)(key ? Min(affordable, clusters) : 0) + (int)SKGRAPH_DIRECTORY_FANOUT;
     walk->stops = palloc(walk->room * sizeof(skgraph_stop));
 }
 
@@ -42,9 +42,9 @@ void skgraph_begin_walk(skgraph_walk *walk, skgraph_index *index, uint32 schemes
     begin(walk, index, schemes, NULL);
 }
 
-void skgraph_begin_search_walk(skgraph_walk *walk, skgraph_index *index, const skgraph_probe *probe,
+void skgraph_begin_search_walk(skgraph_walk *walk, skgraph_index *index, const skgraph_key *key,
                                bool is_ranked) {
-    begin(walk, index, 1U << probe->layout->number, probe);
+    begin(walk, index, 1U << key->layout->number, key);
     walk->is_ranked = is_ranked;
 }
 
@@ -56,35 +56,33 @@ static bool is_split_since(const skgraph_walk *walk, uint32 right) {
     return right != SKGRAPH_NO_CLUSTER && right >= walk->clusters;
 }
 
-static float bound_cluster(const skgraph_probe *probe, const skgraph_entry *entry) {
-    const skgraph_layout *layout = probe->layout;
+static float bound_cluster(const skgraph_key *key, const skgraph_entry *entry) {
+    const skgraph_layout *layout = key->layout;
     const skgraph_bounds *bounds = &entry->bounds;
     int by_reach, by_box;
 
-    if (!layout->sketcher->bound_of_gap)
+    if (!layout->sketcher->bound_of_l1)
         return 0;
     by_reach =
-        RBIR_KERNEL(rbir_gap)(probe->sketch, entry->anchor, layout->head_bytes) - bounds->reach;
-    by_box =
-        RBIR_KERNEL(rbir_gap_to_box)(probe->sketch, bounds->low, bounds->high, layout->box_bytes);
-    return rbir_float_below(layout->sketcher->bound_of_gap(probe->prepared, Max(by_reach, by_box)));
+        RBIR_KERNEL(rbir_l1)(key->sketch, entry->centroid, layout->head_bytes) - bounds->reach;
+    by_box = RBIR_KERNEL(rbir_l1_to_box)(key->sketch, bounds->low, bounds->high, layout->box_bytes);
+    return rbir_float_below(layout->sketcher->bound_of_l1(key->prepared, Max(by_reach, by_box)));
 }
 
 static void add_stop(skgraph_walk *walk, uint32 cluster, const skgraph_entry *entry) {
-    const skgraph_probe *probe = walk->probe;
+    const skgraph_key *key = walk->key;
     skgraph_stop stop = {cluster, entry->block, .scheme = entry->scheme};
 
-    if (probe) {
+    if (key) {
         if (walk->is_ranked)
-            stop.gap =
-                RBIR_KERNEL(rbir_gap)(probe->sketch, entry->anchor, probe->layout->sketch_bytes);
-        if (stop.gap > walk->farthest)
+            stop.l1 = RBIR_KERNEL(rbir_l1)(key->sketch, entry->centroid, key->layout->sketch_bytes);
+        if (stop.l1 > walk->farthest)
             return;
         /* The bounds say nothing of rows split off since the walk began. */
         if (!is_split_since(walk, entry->right)) {
             if (entry->bounds.reach < 0)
                 return;
-            stop.bound = bound_cluster(probe, entry);
+            stop.bound = bound_cluster(key, entry);
         }
     }
     walk->stops[walk->count++] = stop;
@@ -104,7 +102,7 @@ static void read_directory(skgraph_walk *walk) {
             const skgraph_entry *entry = skgraph_entry_in(rbir_page(buffer), walk->unread);
 
             if (upcoming) {
-                __builtin_prefetch(upcoming->anchor, 0, 2);
+                __builtin_prefetch(upcoming->centroid, 0, 2);
                 __builtin_prefetch(&upcoming->scheme, 0, 2);
                 upcoming++;
             }
@@ -119,8 +117,8 @@ static void read_directory(skgraph_walk *walk) {
 }
 
 /*
- * A counting sort on the top bits of the gap: the order only has to be rough. Past the nearest few
- * it stays that of the file, in which pages lie closer together in memory.
+ * A counting sort on the top bits of the L1 distance: the order only has to be rough. Past the
+ * nearest few it stays that of the file, in which pages lie closer together in memory.
  */
 static void rank_stops(skgraph_walk *walk, int nearest) {
     int starts[RANK_BUCKETS + 1] = {0};
@@ -128,25 +126,25 @@ static void rank_stops(skgraph_walk *walk, int nearest) {
     int greatest = 0, shift = 0, last = 0;
 
     for (int i = 0; i < walk->count; i++)
-        greatest = Max(greatest, walk->stops[i].gap);
+        greatest = Max(greatest, walk->stops[i].l1);
     while (greatest >> shift >= RANK_BUCKETS)
         shift++;
     for (int i = 0; i < walk->count; i++)
-        starts[(walk->stops[i].gap >> shift) + 1]++;
+        starts[(walk->stops[i].l1 >> shift) + 1]++;
     for (; last < RANK_BUCKETS - 1 && starts[last] < nearest; last++)
         starts[last + 1] += starts[last];
     for (int i = 0; i < walk->count; i++)
-        ranked[starts[Min(walk->stops[i].gap >> shift, last)]++] = walk->stops[i];
+        ranked[starts[Min(walk->stops[i].l1 >> shift, last)]++] = walk->stops[i];
     pfree(walk->stops);
     walk->stops = ranked;
 }
 
 static bool choose_by_edges(skgraph_walk *walk, int wanted) {
-    const skgraph_layout *layout = walk->probe->layout;
+    const skgraph_layout *layout = walk->key->layout;
     skgraph_neighbor nearest[MOST_BY_EDGES];
 
     if (wanted > (int)Min(MOST_BY_EDGES, walk->clusters / COST_BY_EDGES) ||
-        skgraph_follow_edges(walk->index, layout, walk->probe->sketch, walk->clusters,
+        skgraph_follow_edges(walk->index, layout, walk->key->sketch, walk->clusters,
                              Max(wanted, LEAST_BY_EDGES), false, nearest) < wanted)
         return false;
     for (int i = 0; i < wanted; i++)
@@ -162,7 +160,7 @@ bool skgraph_narrow_walk(skgraph_walk *walk, int64 clusters) {
         return false;
     if (choose_by_edges(walk, (int)clusters))
         return true;
-    /* Short batches soon show which gaps are too great to keep. */
+    /* Short batches soon show which L1 distances are too great to keep. */
     walk->room = (int)Min(walk->room, 2 * (clusters + SKGRAPH_DIRECTORY_FANOUT));
     while (walk->unread < walk->clusters) {
         read_directory(walk);
@@ -171,7 +169,7 @@ bool skgraph_narrow_walk(skgraph_walk *walk, int64 clusters) {
             walk->count = (int)clusters;
             walk->farthest = 0;
             for (int i = 0; i < walk->count; i++)
-                walk->farthest = Max(walk->farthest, walk->stops[i].gap);
+                walk->farthest = Max(walk->farthest, walk->stops[i].l1);
         }
     }
     return true;
@@ -200,7 +198,7 @@ static bool step_to_stop(skgraph_walk *walk, double limit) {
                 walk->layout = skgraph_layout_of(stop->scheme);
                 walk->steps = 0;
                 enter_cluster(walk, stop->cluster, stop->block);
-                if (walk->probe)
+                if (walk->key)
                     prefetch_next_stop(walk, limit);
                 return true;
             }

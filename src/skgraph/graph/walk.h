@@ -16,8 +16,8 @@
 typedef struct skgraph_stop {
     uint32 cluster;
     BlockNumber block;
-    float bound; /* no row that the visit will meet is nearer the probe */
-    uint16 gap;  /* from the probe's sketch to the anchor */
+    float bound; /* no row that the visit will meet is nearer the key */
+    uint16 l1;   /* from the key's sketch to the centroid */
     uint16 scheme;
 } skgraph_stop;
 
@@ -25,9 +25,9 @@ typedef struct skgraph_walk {
     skgraph_index *index;
     uint32 clusters; /* at the start */
     uint32 schemes;  /* a bit for each scheme to visit */
-    const skgraph_probe *probe;
+    const skgraph_key *key;
     bool is_ranked;
-    int farthest; /* clusters with a greater gap are left out */
+    int farthest; /* clusters with a greater L1 distance are left out */
 
     /* The directory is read a batch at a time, to keep to work_mem. */
     uint32 unread;
@@ -49,8 +49,8 @@ typedef struct skgraph_walk {
 /* Visits the clusters of these schemes in the order of their ids. */
 void skgraph_begin_walk(skgraph_walk *walk, skgraph_index *index, uint32 schemes);
 
-/* Visits the clusters of the probe's scheme; if ranked, roughly nearest first. */
-void skgraph_begin_search_walk(skgraph_walk *walk, skgraph_index *index, const skgraph_probe *probe,
+/* Visits the clusters of the key's scheme; if ranked, roughly nearest first. */
+void skgraph_begin_search_walk(skgraph_walk *walk, skgraph_index *index, const skgraph_key *key,
                                bool is_ranked);
 
 /*

@@ -8,35 +8,35 @@
 #include "access/relscan.h"
 
 /* A signature of the query, with the distance from it that rows may have. */
-typedef struct skgraph_probe {
+typedef struct skgraph_key {
     const skgraph_layout *layout;
     double radius;
     void *prepared; /* by the scheme's sketcher */
     uint8 sketch[RBIR_MAX_SKETCH_BYTES];
     uint8 signature[RBIR_MAX_SIGNATURE_BYTES];
-} skgraph_probe;
+} skgraph_key;
 
 typedef struct skgraph_query {
-    bool is_ordered;       /* by the distance from the first probe */
-    int order_key;         /* the ORDER BY key of that distance: those before it are NULL */
-    bool has_later_keys;   /* further distances, of the same scheme, settle its ties */
-    bool is_unsatisfiable; /* a condition is NULL */
-    int probe_count;       /* all are of one scheme; there may be none */
-    skgraph_probe probes[FLEXIBLE_ARRAY_MEMBER];
+    bool is_ordered;        /* by the distance from the first key */
+    int order_column;       /* the ORDER BY column of that distance: those before it are NULL */
+    bool has_later_columns; /* further distances, of the same scheme, settle its ties */
+    bool is_unsatisfiable;  /* a condition is NULL */
+    int key_count;          /* all are of one scheme; there may be none */
+    skgraph_key keys[FLEXIBLE_ARRAY_MEMBER];
 } skgraph_query;
 
 /* A row that its sketch does not exclude. */
-typedef struct skgraph_prospect {
-    float bound; /* on the distance from the first probe */
+typedef struct skgraph_candidate {
+    float bound; /* on the distance from the first key */
     skgraph_row row;
-} skgraph_prospect;
+} skgraph_candidate;
 
 typedef struct skgraph_hit {
     double distance;
     ItemPointerData tid;
 } skgraph_hit;
 
-/* A prospect that has proved to match. */
+/* A candidate that has proved to match. */
 typedef struct skgraph_match {
     skgraph_hit hit;
     float bound;
@@ -44,18 +44,18 @@ typedef struct skgraph_match {
 
 skgraph_query *skgraph_parse_query(IndexScanDesc scan);
 
-/* Lists the rows of a locked sketch page that may match within the limit of the first probe. */
+/* Lists the rows of a locked sketch page that may match within the limit of the first key. */
 int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upcoming, double limit,
-                        skgraph_prospect *prospects);
+                        skgraph_candidate *candidates);
 
-/* If so, also gives the distance from the first probe. */
+/* If so, also gives the distance from the first key. */
 bool skgraph_is_match(const skgraph_query *query, const uint8 *signature, double *distance);
 
 /*
- * Computes exact distances, in the prospects' order, and lists the rows that match. Takes and
+ * Computes exact distances, in the candidates' order, and lists the rows that match. Takes and
  * releases buffer locks; the caller holds none.
  */
 int skgraph_refine(skgraph_index *index, const skgraph_query *query,
-                   const skgraph_prospect *prospects, int count, skgraph_match *matches);
+                   const skgraph_candidate *candidates, int count, skgraph_match *matches);
 
 #endif

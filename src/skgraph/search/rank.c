@@ -57,7 +57,7 @@ static int64 guess_first_round(const skgraph_index *index) {
 
 skgraph_ranking *skgraph_begin_ranking(skgraph_index *index, const skgraph_query *query, int mode) {
     skgraph_ranking *ranking = palloc0(sizeof(skgraph_ranking));
-    const skgraph_probe *probe = &query->probes[0];
+    const skgraph_key *key = &query->keys[0];
 
     ranking->index = index;
     ranking->round.query = query;
@@ -71,7 +71,7 @@ skgraph_ranking *skgraph_begin_ranking(skgraph_index *index, const skgraph_query
     } else if (mode == SKGRAPH_PAPER_SEARCH) {
         ranking->round.hub = ranking->hub;
         ranking->is_last_round =
-            !skgraph_find_nearest_center(index, probe->layout, probe->signature, ranking->hub);
+            !skgraph_find_nearest_center(index, key->layout, key->signature, ranking->hub);
     }
     return ranking;
 }
@@ -113,7 +113,7 @@ static void run_round(skgraph_ranking *ranking) {
 
     if (ranking->probes > 0 && ranking->returned == ranking->stage_end)
         next_stage(ranking);
-    skgraph_begin_search_walk(&walk, ranking->index, &round->query->probes[0], true);
+    skgraph_begin_search_walk(&walk, ranking->index, &round->query->keys[0], true);
     if (ranking->probes > 0 && skgraph_narrow_walk(&walk, ranking->probes))
         size = Min(Min(size, affordable), ranking->stage_end - ranking->returned);
     else

@@ -18,7 +18,7 @@
 #include "index/sorter.h"
 #include "skgraph/graph/paper.h"
 
-/* Prospects wait, so that their signatures are fetched together and the best are tried first. */
+/* Candidates wait, so that their signatures are fetched together and the best are tried first. */
 #define MOST_WAITING (4 * RBIR_MAX_SKETCH_RUN)
 #define REFINED_TOGETHER 32
 /* A later row's bound may be tighter than any before, by this part of what is left. */
@@ -31,7 +31,7 @@ typedef struct search {
     skgraph_hit limit;
     double tightness; /* the greatest bound over distance so far */
     int waiting;
-    skgraph_prospect prospects[MOST_WAITING];
+    skgraph_candidate candidates[MOST_WAITING];
 } search;
 
 static inline bool comes_before(double distance, const ItemPointerData *tid,
@@ -56,8 +56,8 @@ static int compare_heap_nodes(Datum a, Datum b, void *unused) {
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
-#define ST_SORT sort_prospects
-#define ST_ELEMENT_TYPE skgraph_prospect
+#define ST_SORT sort_candidates
+#define ST_ELEMENT_TYPE skgraph_candidate
 #define ST_COMPARE(a, b) (((a)->bound > (b)->bound) - ((a)->bound < (b)->bound))
 #define ST_SCOPE static
 #define ST_DEFINE
@@ -88,10 +88,10 @@ static void keep_hit(search *state, const skgraph_hit *hit) {
     state->limit = *(skgraph_hit *)DatumGetPointer(binaryheap_first(state->best));
 }
 
-static void refine(search *state, const skgraph_prospect *prospects, int count) {
+static void refine(search *state, const skgraph_candidate *candidates, int count) {
     skgraph_match matches[REFINED_TOGETHER];
 
-    count = skgraph_refine(state->index, state->round->query, prospects, count, matches);
+    count = skgraph_refine(state->index, state->round->query, candidates, count, matches);
     for (int i = 0; i < count; i++) {
         /* A bound exceeds the distance if the row's slot has been reused since. */
         if (matches[i].bound > state->tightness * matches[i].hit.distance)
@@ -105,29 +105,29 @@ static double likely_limit(const search *state) {
     return state->limit.distance * (state->tightness + (1 - state->tightness) * TIGHTNESS_MARGIN);
 }
 
-/* Drops the prospects that the limit has passed, and refines the likely ones or all. */
+/* Drops the candidates that the limit has passed, and refines the likely ones or all. */
 static void refine_waiting(search *state, bool only_likely) {
     const skgraph_query *query = state->round->query;
-    bool is_costly = query->probes[0].layout->needs_solver && !state->round->take;
+    bool is_costly = query->keys[0].layout->needs_solver && !state->round->take;
     int together = is_costly ? 1 : REFINED_TOGETHER;
     int kept = 0;
 
     if (is_costly)
-        sort_prospects(state->prospects, state->waiting);
+        sort_candidates(state->candidates, state->waiting);
     for (int next = 0; next < state->waiting;) {
         double limit = only_likely ? likely_limit(state) : INFINITY;
-        skgraph_prospect batch[REFINED_TOGETHER];
+        skgraph_candidate batch[REFINED_TOGETHER];
         int count = 0;
 
         for (; next < state->waiting && count < together; next++) {
-            const skgraph_prospect *prospect = &state->prospects[next];
+            const skgraph_candidate *candidate = &state->candidates[next];
 
-            if (!comes_before(prospect->bound, &prospect->row.tid, &state->limit))
+            if (!comes_before(candidate->bound, &candidate->row.tid, &state->limit))
                 continue;
-            if (prospect->bound <= limit)
-                batch[count++] = *prospect;
+            if (candidate->bound <= limit)
+                batch[count++] = *candidate;
             else if (!state->round->is_approximate)
-                state->prospects[kept++] = *prospect;
+                state->candidates[kept++] = *candidate;
         }
         refine(state, batch, count);
     }
@@ -155,7 +155,7 @@ void skgraph_run_round(skgraph_round *round, skgraph_walk *walk) {
     state.round = round;
     state.index = walk->index;
     state.best = binaryheap_allocate(Max(round->wanted, 1), compare_heap_nodes, NULL);
-    state.limit.distance = round->query->probes[0].radius;
+    state.limit.distance = round->query->keys[0].radius;
     state.limit.tid = rbir_tid_of_key(((int64)1 << 48) - 1);
     state.tightness = 0;
     state.waiting = 0;
@@ -168,7 +168,7 @@ void skgraph_run_round(skgraph_round *round, skgraph_walk *walk) {
         round->met += ((const skgraph_header *)rbir_page(buffer))->count;
         if (is_near_hub(round, walk, buffer))
             state.waiting += skgraph_filter_page(round->query, rbir_page(buffer), walk->upcoming,
-                                                 limit, state.prospects + state.waiting);
+                                                 limit, state.candidates + state.waiting);
         else
             skgraph_skip_overflow(walk);
         skgraph_unlock_step(walk, buffer);

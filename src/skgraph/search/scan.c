@@ -27,11 +27,11 @@ typedef struct scan_state {
     int mode;
     scan_part part;
 
-    /* A part is either ranked, or read by pages or slabs into matches. */
+    /* A part is either ranked, or read by pages or slice groups into matches. */
     skgraph_ranking *ranking;
     bool is_walking;
     skgraph_walk walk;
-    skgraph_slab_scan slabs;
+    skgraph_slice_scan slices;
     int count, position;
     skgraph_match matches[RBIR_MAX_SKETCH_RUN];
 } scan_state;
@@ -55,7 +55,7 @@ static void end_part(scan_state *state) {
         skgraph_end_ranking(state->ranking);
     state->ranking = NULL;
     state->is_walking = false;
-    state->slabs.slab = SKGRAPH_NO_SLAB;
+    state->slices.group = SKGRAPH_NO_SLICE_GROUP;
     state->count = state->position = 0;
 }
 
@@ -105,24 +105,24 @@ static void begin_plain_walk(scan_state *state, uint32 schemes) {
 static void begin_next_part(IndexScanDesc scan, scan_state *state) {
     const uint32 nulls = 1U << SKGRAPH_NULL_SCHEME;
     const skgraph_query *query;
-    const skgraph_probe *probe;
+    const skgraph_key *key;
 
     end_part(state);
     if (state->part == NOT_STARTED)
         start(scan, state);
     query = state->query;
-    probe = query->probe_count > 0 ? &query->probes[0] : NULL;
+    key = query->key_count > 0 ? &query->keys[0] : NULL;
     state->part = query->is_unsatisfiable ? FINISHED : state->part + 1;
 
     if (state->part == FOREIGN_ROWS) {
         begin_plain_walk(state,
-                         ~nulls & ~(probe ? 1U << probe->layout->number : 0) & SKGRAPH_ALL_SCHEMES);
+                         ~nulls & ~(key ? 1U << key->layout->number : 0) & SKGRAPH_ALL_SCHEMES);
     } else if (state->part == OWN_ROWS && query->is_ordered) {
         state->ranking = skgraph_begin_ranking(&state->index, query, state->mode);
-    } else if (state->part == OWN_ROWS && probe && probe->layout->is_sliced) {
-        skgraph_begin_slab_scan(&state->slabs, &state->index, query);
-    } else if (state->part == OWN_ROWS && probe) {
-        skgraph_begin_search_walk(&state->walk, &state->index, probe, false);
+    } else if (state->part == OWN_ROWS && key && key->layout->is_sliced) {
+        skgraph_begin_slice_scan(&state->slices, &state->index, query);
+    } else if (state->part == OWN_ROWS && key) {
+        skgraph_begin_search_walk(&state->walk, &state->index, key, false);
         state->is_walking = true;
     } else if (state->part == NULL_ROWS && scan->numberOfKeys == 0 &&
                !(query->is_ordered && state->mode == SKGRAPH_PAPER_SEARCH)) {
@@ -131,9 +131,9 @@ static void begin_next_part(IndexScanDesc scan, scan_state *state) {
 }
 
 static bool read_next_page(scan_state *state) {
-    const skgraph_probe *probe = state->walk.probe;
-    double limit = probe ? probe->radius : INFINITY;
-    skgraph_prospect prospects[RBIR_MAX_SKETCH_RUN];
+    const skgraph_key *key = state->walk.key;
+    double limit = key ? key->radius : INFINITY;
+    skgraph_candidate candidates[RBIR_MAX_SKETCH_RUN];
     skgraph_header *page;
     Buffer buffer;
 
@@ -142,9 +142,9 @@ static bool read_next_page(scan_state *state) {
     buffer = skgraph_lock_step(&state->walk, BUFFER_LOCK_SHARE);
     page = rbir_page(buffer);
     state->position = 0;
-    if (probe) {
+    if (key) {
         state->count =
-            skgraph_filter_page(state->query, page, state->walk.upcoming, limit, prospects);
+            skgraph_filter_page(state->query, page, state->walk.upcoming, limit, candidates);
     } else {
         state->count = (int)page->count;
         for (int i = 0; i < state->count; i++)
@@ -152,9 +152,9 @@ static bool read_next_page(scan_state *state) {
                 (skgraph_hit){-INFINITY, skgraph_rows_in(page, state->walk.layout)[i].tid};
     }
     skgraph_unlock_step(&state->walk, buffer);
-    if (probe)
+    if (key)
         state->count =
-            skgraph_refine(&state->index, state->query, prospects, state->count, state->matches);
+            skgraph_refine(&state->index, state->query, candidates, state->count, state->matches);
     return true;
 }
 
@@ -162,8 +162,8 @@ static bool next_in_part(scan_state *state, skgraph_hit *hit) {
     if (state->ranking)
         return skgraph_next_nearest(state->ranking, hit);
     while (state->position == state->count) {
-        if (state->slabs.slab != SKGRAPH_NO_SLAB) {
-            state->count = skgraph_scan_slab(&state->slabs, &state->index, state->matches);
+        if (state->slices.group != SKGRAPH_NO_SLICE_GROUP) {
+            state->count = skgraph_scan_slice_group(&state->slices, &state->index, state->matches);
             state->position = 0;
         } else if (!state->is_walking || !read_next_page(state)) {
             return false;
@@ -174,17 +174,17 @@ static bool next_in_part(scan_state *state, skgraph_hit *hit) {
 }
 
 /*
- * The executor settles ties by the later keys. It computes those before it applies any filter, so
- * it is asked to only for rows that have such distances.
+ * The executor settles ties by the later columns. It computes those before it applies any filter,
+ * so it is asked to only for rows that have such distances.
  */
 static void report_distances(IndexScanDesc scan, const scan_state *state, double distance) {
     const skgraph_query *query = state->query;
 
-    scan->xs_recheckorderby = query->has_later_keys && state->part == OWN_ROWS;
+    scan->xs_recheckorderby = query->has_later_columns && state->part == OWN_ROWS;
     for (int i = 0; i < scan->numberOfOrderBys; i++) {
-        scan->xs_orderbyvals[i] = Float8GetDatum(i == query->order_key ? distance : -INFINITY);
+        scan->xs_orderbyvals[i] = Float8GetDatum(i == query->order_column ? distance : -INFINITY);
         scan->xs_orderbynulls[i] =
-            !query->is_ordered || i < query->order_key || state->part == NULL_ROWS;
+            !query->is_ordered || i < query->order_column || state->part == NULL_ROWS;
     }
 }
 

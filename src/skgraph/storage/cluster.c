@@ -82,7 +82,7 @@ bool skgraph_widen_bounds(skgraph_entry *entry, const skgraph_layout *layout, co
         bounds->high[i] = Max(bounds->high[i], head[i]);
     }
     bounds->reach =
-        Max(before.reach, RBIR_KERNEL(rbir_gap)(head, entry->anchor, layout->head_bytes));
+        Max(before.reach, RBIR_KERNEL(rbir_l1)(head, entry->centroid, layout->head_bytes));
     return memcmp(&before, bounds, sizeof(before)) != 0;
 }
 
@@ -96,7 +96,7 @@ void skgraph_fit_entry(skgraph_entry *entry, const skgraph_layout *layout, void 
         RBIR_KERNEL(rbir_add_up)(sums, sketch, layout->sketch_bytes);
     }
     if (count > 0)
-        skgraph_divide_sums(sums, count, layout->sketch_bytes, entry->anchor);
+        skgraph_divide_sums(sums, count, layout->sketch_bytes, entry->centroid);
     entry->bounds = (skgraph_bounds){.reach = -1};
     for (int row = 0; row < count; row++)
         skgraph_widen_bounds(entry, layout, skgraph_head_in(page, layout, row));
@@ -112,22 +112,22 @@ void skgraph_draft_empty_cluster(const skgraph_layout *layout, const skgraph_mem
     page->multiple = multiple;
     memcpy(skgraph_center_in(page, layout), center->signature, layout->signature_bytes);
     draft->entry = (skgraph_entry){.bounds.reach = -1};
-    memcpy(draft->entry.anchor, center->sketch, layout->sketch_bytes);
+    memcpy(draft->entry.centroid, center->sketch, layout->sketch_bytes);
 }
 
 void skgraph_draft_cluster(const skgraph_index *index, const skgraph_layout *layout,
                            const skgraph_member *members, int count, skgraph_draft *draft) {
-    uint8 middle[RBIR_MAX_SKETCH_BYTES];
+    uint8 centroid[RBIR_MAX_SKETCH_BYTES];
     const skgraph_member *center = members;
-    int least_gap = PG_INT32_MAX;
+    int least_l1 = PG_INT32_MAX;
     double radius = 0;
 
-    skgraph_find_middle(members, count, layout->sketch_bytes, middle);
+    skgraph_find_centroid(members, count, layout->sketch_bytes, centroid);
     for (int i = 0; i < count; i++) {
-        int gap = RBIR_KERNEL(rbir_gap)(members[i].sketch, middle, layout->sketch_bytes);
+        int l1 = RBIR_KERNEL(rbir_l1)(members[i].sketch, centroid, layout->sketch_bytes);
 
-        if (gap < least_gap) {
-            least_gap = gap;
+        if (l1 < least_l1) {
+            least_l1 = l1;
             center = &members[i];
         }
     }
@@ -152,7 +152,7 @@ void skgraph_apply_draft(const skgraph_draft *draft, uint32 cluster, uint32 righ
     sketches->right = entry->right = right;
     entry->bounds = draft->entry.bounds;
     entry->is_thinned = false;
-    memcpy(entry->anchor, draft->entry.anchor, sizeof(entry->anchor));
+    memcpy(entry->centroid, draft->entry.centroid, sizeof(entry->centroid));
 }
 
 uint32 skgraph_add_cluster(skgraph_index *index, const skgraph_layout *layout,

@@ -37,7 +37,7 @@ typedef struct skgraph_ball {
 /* A cluster's first page and entry, before it has an id or a block. */
 typedef struct skgraph_draft {
     PGAlignedBlock page;
-    skgraph_entry entry; /* only the anchor and the bounds */
+    skgraph_entry entry; /* only the centroid and the bounds */
 } skgraph_draft;
 
 /* Locks a sketch page, which must be this cluster's. */
@@ -59,10 +59,10 @@ double skgraph_multiple_for(double distance, double theta);
 /* Widens the entry's bounds to hold this head, and says whether they changed. */
 bool skgraph_widen_bounds(skgraph_entry *entry, const skgraph_layout *layout, const uint8 *head);
 
-/* For a cluster of one page: moves the anchor to the rows' middle, and narrows the bounds. */
+/* For a cluster of one page: recomputes the centroid, and narrows the bounds. */
 void skgraph_fit_entry(skgraph_entry *entry, const skgraph_layout *layout, void *page);
 
-/* Drafts a cluster of these members, centered on the one nearest their middle. */
+/* Drafts a cluster of these members, centered on the one nearest their centroid. */
 void skgraph_draft_cluster(const skgraph_index *index, const skgraph_layout *layout,
                            const skgraph_member *members, int count, skgraph_draft *draft);
 

@@ -28,7 +28,7 @@
 #define SKGRAPH_SCHEME_ROOM 16
 
 #define SKGRAPH_NO_CLUSTER PG_UINT32_MAX
-#define SKGRAPH_NO_SLAB SKGRAPH_META_BLOCK
+#define SKGRAPH_NO_SLICE_GROUP SKGRAPH_META_BLOCK
 #define SKGRAPH_MIRRORED_PAGES 5
 #define SKGRAPH_EDGES 20
 #define SKGRAPH_BOX_BYTES 32
@@ -39,7 +39,7 @@ typedef enum skgraph_page_kind {
     SKGRAPH_DIRECTORY_PAGE,
     SKGRAPH_SKETCH_PAGE,
     SKGRAPH_SIGNATURE_PAGE,
-    SKGRAPH_SHEET_PAGE,
+    SKGRAPH_SLICE_PAGE,
 } skgraph_page_kind;
 
 typedef enum skgraph_clustering { SKGRAPH_BALANCED, SKGRAPH_ALGORITHM_1 } skgraph_clustering;
@@ -48,7 +48,7 @@ typedef enum skgraph_clustering { SKGRAPH_BALANCED, SKGRAPH_ALGORITHM_1 } skgrap
 typedef struct skgraph_header {
     char standard[SizeOfPageHeaderData];
     uint16 kind;
-    uint16 scheme; /* of sketch, signature and sheet pages */
+    uint16 scheme; /* of sketch, signature and slice pages */
     uint32 count;  /* entries, rows, slots ever used, or mirrored pages */
 } skgraph_header;
 
@@ -60,10 +60,10 @@ typedef struct skgraph_meta_page {
     uint32 clustering;
     int32 k;
     double theta;
-    /* Per scheme: where walks along the edges start, and the lists of free slots and of slabs. */
+    /* Per scheme: where walks along edges start, and the lists of free slots and slice groups. */
     uint32 first_cluster[SKGRAPH_SCHEME_ROOM];
     BlockNumber free_slots[SKGRAPH_SCHEME_ROOM];
-    BlockNumber last_slab[SKGRAPH_SCHEME_ROOM];
+    BlockNumber last_slice_group[SKGRAPH_SCHEME_ROOM];
     /* The directory lies in runs of adjacent pages. All its pages but the last are full. */
     uint32 directory_pages;
     uint32 extent_count;
@@ -72,7 +72,7 @@ typedef struct skgraph_meta_page {
 
 /* Where a cluster's rows lie among sketches. It may be wider than they need, never narrower. */
 typedef struct skgraph_bounds {
-    /* The greatest L1 distance of a row's head from the anchor's; -1 in an empty cluster. */
+    /* The greatest L1 distance of a row's head from the centroid's; -1 in an empty cluster. */
     int32 reach;
     /* The range of each of the first bytes of the rows' heads. */
     uint8 low[SKGRAPH_BOX_BYTES];
@@ -81,9 +81,9 @@ typedef struct skgraph_bounds {
 
 /* A cluster. Its id is its position in the directory. What ranking needs comes first. */
 typedef struct skgraph_entry {
-    uint8 anchor[RBIR_MAX_SKETCH_BYTES]; /* the middle of its rows' sketches */
-    BlockNumber block;                   /* its first sketch page; never changes */
-    uint32 right;                        /* as on that page */
+    uint8 centroid[RBIR_MAX_SKETCH_BYTES]; /* the mean of its rows' sketches, lately */
+    BlockNumber block;                     /* its first sketch page; never changes */
+    uint32 right;                          /* as on that page */
     uint16 scheme;
     uint16 is_thinned; /* a hint: VACUUM made room in it, which rows have not yet taken */
     skgraph_bounds bounds;
@@ -125,23 +125,23 @@ typedef struct skgraph_signature_page {
     skgraph_header header;
     BlockNumber next_free;
     uint16 is_listed; /* in the meta page's list of pages with free slots */
-    /* In a sliced scheme: the slab that mirrors this page, and its place in that slab's list. */
+    /* In a sliced scheme: the slice group that mirrors this page, and its place in the group. */
     uint16 place;
-    BlockNumber slab;
+    BlockNumber group;
 } skgraph_signature_page;
 
-typedef struct skgraph_sheet_header {
+typedef struct skgraph_slice_header {
     skgraph_header header;
-    BlockNumber slab;                             /* the first of the slab's adjacent pages */
-    BlockNumber previous;                         /* the slab added before; never changes */
+    BlockNumber group;    /* the first of the slice group's adjacent pages */
+    BlockNumber previous; /* the slice group added before; never changes */
     BlockNumber mirrored[SKGRAPH_MIRRORED_PAGES]; /* on the first page: signature pages */
     uint32 unused;
-} skgraph_sheet_header;
+} skgraph_slice_header;
 
-typedef struct skgraph_sheet_page {
-    skgraph_sheet_header start;
-    rbir_sheet sheet;
-} skgraph_sheet_page;
+typedef struct skgraph_slice_page {
+    skgraph_slice_header start;
+    rbir_slices slices;
+} skgraph_slice_page;
 
 StaticAssertDecl(sizeof(skgraph_header) == 32, "page header changed");
 StaticAssertDecl(offsetof(skgraph_meta_page, extents) == 256, "meta page changed");
@@ -149,7 +149,7 @@ StaticAssertDecl(sizeof(skgraph_entry) == 256, "directory entry changed");
 StaticAssertDecl(sizeof(skgraph_row) == 12, "sketch row changed");
 StaticAssertDecl(sizeof(skgraph_sketch_page) == 64, "sketch page changed");
 StaticAssertDecl(sizeof(skgraph_signature_page) == 44, "signature page changed");
-StaticAssertDecl(sizeof(skgraph_sheet_page) == 8192, "sheet page changed");
+StaticAssertDecl(sizeof(skgraph_slice_page) == 8192, "slice page changed");
 StaticAssertDecl(SKGRAPH_SCHEMES <= SKGRAPH_SCHEME_ROOM, "no room for a scheme");
 
 #endif

@@ -9,7 +9,8 @@
 
 /*
  * Like a B-tree's leaves, a build's pages start with room, so that new rows lie beside their like.
- * A scan of slabs would pay for free slots, so a sliced scheme has all its room in sketch pages.
+ * A scan of slice groups would pay for free slots, so a sliced scheme has all its room in sketch
+ * pages.
  */
 #define FILL_PERCENT 88
 #define SLICED_FILL_PERCENT 75
@@ -26,7 +27,7 @@ static skgraph_layout plan_layout(int number) {
     if (layout.scheme) {
         layout.sketcher = rbir_sketcher_of(layout.scheme);
         layout.needs_solver = number == RBIR_SCHEME_PAPER || number == RBIR_SCHEME_COLOR;
-        layout.is_sliced = layout.sketcher->counts_bits && BLCKSZ >= sizeof(skgraph_sheet_page);
+        layout.is_sliced = layout.sketcher->counts_bits && BLCKSZ >= sizeof(skgraph_slice_page);
         layout.head_bytes = layout.sketcher->head_bytes;
         layout.tail_bytes = layout.sketcher->tail_bytes;
         layout.signature_bytes = layout.scheme->bytes;
@@ -102,7 +103,7 @@ static bool holds_its_items(const skgraph_header *header) {
     case SKGRAPH_SIGNATURE_PAGE:
         return standard->pd_lower == sizeof(skgraph_signature_page) + count * layout->slot_bytes &&
                count <= (size_t)layout->slots;
-    case SKGRAPH_SHEET_PAGE:
+    case SKGRAPH_SLICE_PAGE:
         return standard->pd_lower == BLCKSZ && count <= SKGRAPH_MIRRORED_PAGES;
     default:
         return standard->pd_lower >= offsetof(skgraph_meta_page, clustering);

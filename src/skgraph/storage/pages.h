@@ -2,8 +2,8 @@
  * Reading, checking and changing pages.
  *
  * Lock order: the page lock (LockPage) on a cluster's first sketch block, at most one; then buffer
- * locks on sketch, signature, sheet or directory (in order of position) and meta pages. A page that
- * nothing points to yet may be locked at any time. A change registers its buffers in the same
+ * locks on sketch, signature, slice or directory (in order of position) and meta pages. A page
+ * that nothing points to yet may be locked at any time. A change registers its buffers in the same
  * order, since a standby locks them as registered.
  */
 #ifndef RBIR_SKGRAPH_STORAGE_PAGES_H
@@ -20,7 +20,7 @@ typedef struct skgraph_layout {
     const rbir_scheme *scheme; /* NULL for NULLs, whose sizes are 0 */
     const rbir_sketcher *sketcher;
     bool needs_solver; /* an exact distance costs far more than fetching a signature */
-    bool is_sliced;    /* its slots are mirrored in slabs */
+    bool is_sliced;    /* its slots are mirrored in slice groups */
     int head_bytes, tail_bytes, sketch_bytes, box_bytes, signature_bytes;
     int capacity;      /* rows of a sketch page */
     int late_heads_at; /* from here on, heads are prefetched between pages, not by the filter */

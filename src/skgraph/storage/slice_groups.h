@@ -1,33 +1,33 @@
 /*
- * Slabs: the signatures of a sliced scheme once more, as bit slices, for scans within a radius.
+ * Slice groups: a sliced scheme's signatures once more, as bit slices, for scans within a radius.
  *
- * No cluster excludes such a signature, so these scans pass the clusters by. A slab is a page for
- * each sheet, and mirrors the slots of up to five signature pages. Slots never move, so a scan
- * meets each row once. The slices of a free slot mean nothing.
+ * No cluster excludes such a signature, so these scans pass the clusters by. A group is four
+ * adjacent slice pages, and mirrors the slots of up to five signature pages. Slots never move, so a
+ * scan meets each row once. The slices of a free slot mean nothing.
  */
 #ifndef RBIR_SKGRAPH_STORAGE_SLICE_GROUPS_H
 #define RBIR_SKGRAPH_STORAGE_SLICE_GROUPS_H
 
 #include "skgraph/search/query.h"
 
-/* A scan's place among the slabs, which it reads from the newest to the oldest. */
-typedef struct skgraph_slab_scan {
+/* A scan's place among the slice groups, which it reads from the newest to the oldest. */
+typedef struct skgraph_slice_scan {
     const skgraph_query *query;
-    BlockNumber slab;
-    int sheets_read; /* of the last slab; probably of the next too */
-    rbir_sheet_probe probes[RBIR_SHEETS];
-} skgraph_slab_scan;
+    BlockNumber group;
+    int pages_read; /* of the last slice group; probably of the next too */
+    rbir_slice_query parts[RBIR_SLICE_PAGES];
+} skgraph_slice_scan;
 
-/* Locks a slab's page for the sheet of this number. */
-Buffer skgraph_lock_sheet(skgraph_index *index, const skgraph_layout *layout, BlockNumber slab,
-                          int number, int mode);
+/* Locks a group's page of this number. */
+Buffer skgraph_lock_slice_page(skgraph_index *index, const skgraph_layout *layout,
+                               BlockNumber group, int number, int mode);
 
-/* Locks the signature page that a slab's first page lists at this place. */
+/* Locks the signature page that a slice group's first page lists at this place. */
 Buffer skgraph_lock_mirrored(skgraph_index *index, const skgraph_layout *layout,
-                             const skgraph_sheet_header *first, int place);
+                             const skgraph_slice_header *first, int place);
 
-/* Locks the first page of a slab, perhaps a new one, that can mirror another signature page. */
-Buffer skgraph_lock_open_slab(skgraph_index *index, const skgraph_layout *layout);
+/* Locks the first page of a group, perhaps a new one, that can mirror another signature page. */
+Buffer skgraph_lock_open_slice_group(skgraph_index *index, const skgraph_layout *layout);
 
 /*
  * Writes the slices of a slot, whose page is locked. This is a record of its own, which must come
@@ -36,10 +36,11 @@ Buffer skgraph_lock_open_slab(skgraph_index *index, const skgraph_layout *layout
 void skgraph_mirror_slot(skgraph_index *index, const skgraph_layout *layout, Buffer buffer,
                          int slot, const uint8 *signature);
 
-void skgraph_begin_slab_scan(skgraph_slab_scan *scan, skgraph_index *index,
-                             const skgraph_query *query);
+void skgraph_begin_slice_scan(skgraph_slice_scan *scan, skgraph_index *index,
+                              const skgraph_query *query);
 
-/* Lists the next slab's rows that match. There is one unless scan->slab is SKGRAPH_NO_SLAB. */
-int skgraph_scan_slab(skgraph_slab_scan *scan, skgraph_index *index, skgraph_match *matches);
+/* Lists the next group's rows that match. There is one unless scan->group says otherwise. */
+int skgraph_scan_slice_group(skgraph_slice_scan *scan, skgraph_index *index,
+                             skgraph_match *matches);
 
 #endif

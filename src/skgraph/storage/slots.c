@@ -58,16 +58,16 @@ void skgraph_list_free_slots(skgraph_index *index, rbir_change *change, Buffer b
 }
 
 static void list_new_page(skgraph_index *index, const skgraph_layout *layout) {
-    Buffer slab = layout->is_sliced ? skgraph_lock_open_slab(index, layout) : InvalidBuffer;
+    Buffer group = layout->is_sliced ? skgraph_lock_open_slice_group(index, layout) : InvalidBuffer;
     Buffer buffer = skgraph_new_page(index);
     rbir_change change = skgraph_begin_change(index);
     skgraph_signature_page *page = rbir_change_page(&change, buffer);
 
     format_signature_page(page, layout);
     if (layout->is_sliced) {
-        skgraph_sheet_header *first = rbir_change_page(&change, slab);
+        skgraph_slice_header *first = rbir_change_page(&change, group);
 
-        page->slab = first->slab;
+        page->group = first->group;
         page->place = first->header.count++;
         first->mirrored[page->place] = BufferGetBlockNumber(buffer);
     }
@@ -116,7 +116,7 @@ static Buffer lock_free_slot(skgraph_index *index, const skgraph_layout *layout,
     int slots = index->is_building ? layout->built_slots : layout->slots;
     Buffer buffer;
 
-    /* Scans of slabs gain nothing from like rows lying together. */
+    /* Scans of slice groups gain nothing from like rows lying together. */
     if (near != InvalidBlockNumber && !layout->is_sliced) {
         if (find_free_slot(index, layout, near, slots, &buffer, slot))
             return buffer;

@@ -10,22 +10,22 @@
 #define PREFETCH_AHEAD 8
 #define INTERRUPT_INTERVAL 65536
 
-void skgraph_divide_sums(const uint32 *sums, int count, int bytes, uint8 *middle) {
+void skgraph_divide_sums(const uint32 *sums, int count, int bytes, uint8 *centroid) {
     for (int b = 0; b < bytes; b++)
-        middle[b] = (sums[b] + count / 2) / count;
+        centroid[b] = (sums[b] + count / 2) / count;
 }
 
-void skgraph_find_middle(const skgraph_member *members, int count, int bytes, uint8 *middle) {
+void skgraph_find_centroid(const skgraph_member *members, int count, int bytes, uint8 *centroid) {
     uint32 sums[RBIR_MAX_SKETCH_BYTES] = {0};
 
     for (int i = 0; i < count; i++)
         RBIR_KERNEL(rbir_add_up)(sums, members[i].sketch, bytes);
-    skgraph_divide_sums(sums, count, bytes, middle);
+    skgraph_divide_sums(sums, count, bytes, centroid);
 }
 
 int32 skgraph_side_of(const skgraph_poles *poles, const uint8 *sketch) {
-    return RBIR_KERNEL(rbir_gap)(sketch, poles->first, poles->bytes) -
-           RBIR_KERNEL(rbir_gap)(sketch, poles->second, poles->bytes);
+    return RBIR_KERNEL(rbir_l1)(sketch, poles->first, poles->bytes) -
+           RBIR_KERNEL(rbir_l1)(sketch, poles->second, poles->bytes);
 }
 
 static int take_sides(skgraph_member *members, int count, const skgraph_poles *poles) {
@@ -50,10 +50,10 @@ static const uint8 *farthest_from(const uint8 *point, const skgraph_member *memb
     int greatest = 0;
 
     for (int i = 0; i < count; i++) {
-        int gap = RBIR_KERNEL(rbir_gap)(point, members[i].sketch, bytes);
+        int l1 = RBIR_KERNEL(rbir_l1)(point, members[i].sketch, bytes);
 
-        if (gap > greatest) {
-            greatest = gap;
+        if (l1 > greatest) {
+            greatest = l1;
             farthest = members[i].sketch;
         }
     }
@@ -79,8 +79,8 @@ int skgraph_bisect(skgraph_member *members, int count, int bytes, skgraph_poles 
         if (round == 0 || cut <= 0 || cut >= size)
             cut = size / 2;
         skgraph_cut(sample, size, cut);
-        skgraph_find_middle(sample, cut, bytes, poles->first);
-        skgraph_find_middle(sample + cut, size - cut, bytes, poles->second);
+        skgraph_find_centroid(sample, cut, bytes, poles->first);
+        skgraph_find_centroid(sample + cut, size - cut, bytes, poles->second);
     }
     return take_sides(members, count, poles);
 }

@@ -17,9 +17,9 @@
 #define FEW_CHOICES 3
 /* Rather than split the nearest cluster, a row joins one that is this much farther, in percent. */
 #define SPILL_PERCENT 100
-/* Or one that VACUUM has thinned, among this many. Its anchor then follows the rows that arrive. */
+/* Or one that VACUUM has thinned, among this many. Its centroid then follows the new rows. */
 #define THINNED_CLUSTERS 256
-/* A cluster's anchor moves to its middle whenever its rows reach a multiple of this. */
+/* A cluster's centroid is recomputed whenever its rows reach a multiple of this. */
 #define ROWS_PER_FITTING 16
 
 /* A cluster whose page lock is held: only its edges can change under this copy. */
@@ -148,8 +148,8 @@ void skgraph_append_row(skgraph_index *index, const skgraph_layout *layout, uint
     unlock_target(&to);
 }
 
-/* A pile is a cluster of equal sketches that outgrows a page: no split could part them. */
-static bool is_pile(const target *to) {
+/* Whether the cluster is full of equal sketches, which no split could part. */
+static bool holds_duplicates(const target *to) {
     const skgraph_layout *layout = to->layout;
     Buffer buffer;
     bool is_equal = true;
@@ -161,7 +161,7 @@ static bool is_pile(const target *to) {
     buffer = lock_page(to, to->entry.block, BUFFER_LOCK_SHARE);
     for (int row = 0; row < layout->capacity && is_equal; row++)
         is_equal = memcmp(skgraph_tail_in(rbir_page(buffer), layout, row),
-                          to->entry.anchor + layout->head_bytes, layout->tail_bytes) == 0;
+                          to->entry.centroid + layout->head_bytes, layout->tail_bytes) == 0;
     UnlockReleaseBuffer(buffer);
     return is_equal;
 }
@@ -176,8 +176,8 @@ static outcome offer_row(skgraph_index *index, const skgraph_layout *layout,
     target to;
 
     lock_target(&to, index, layout, near->cluster, near->block);
-    if (is_pile(&to)) {
-        if (memcmp(member->sketch, to.entry.anchor, layout->sketch_bytes) != 0)
+    if (holds_duplicates(&to)) {
+        if (memcmp(member->sketch, to.entry.centroid, layout->sketch_bytes) != 0)
             result = REFUSED;
     } else if ((int)to.first.header.count == layout->capacity) {
         if (may_split)
@@ -243,7 +243,7 @@ static void insert_balanced(skgraph_index *index, const skgraph_layout *layout,
 
         result = REFUSED;
         for (int i = 0; i < Min(count, choices) && result == REFUSED; i++)
-            if (100 * nearest[i].gap <= (100 + SPILL_PERCENT) * nearest[0].gap)
+            if (100 * nearest[i].l1 <= (100 + SPILL_PERCENT) * nearest[0].l1)
                 result = offer_row(index, layout, &nearest[i], member, false);
         if (result == REFUSED && count > 0 &&
             skgraph_recycle_cluster(index, layout, nearest[0].cluster, member, &cluster))

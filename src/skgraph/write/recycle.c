@@ -69,11 +69,11 @@ bool skgraph_recycle_cluster(skgraph_index *index, const skgraph_layout *layout,
     if (!find_empty(index, layout, seed, recycled, &block))
         return false;
 
-    /* One row alone would make an anchor that few later rows are near. */
+    /* One row alone would make a centroid that few later rows are near. */
     skgraph_read_entry(index, layout, full, &beside);
     skgraph_draft_empty_cluster(layout, member, 1, &draft);
     for (int i = 0; i < layout->sketch_bytes; i++)
-        draft.entry.anchor[i] = (3 * beside.anchor[i] + member->sketch[i] + 2) / 4;
+        draft.entry.centroid[i] = (3 * beside.centroid[i] + member->sketch[i] + 2) / 4;
 
     LockPage(index->relation, block, ExclusiveLock);
     is_moved = move_empty(index, layout, *recycled, block, &draft);

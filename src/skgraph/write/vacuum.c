@@ -1,5 +1,5 @@
 /*
- * VACUUM: sketch rows first, by the walk, and then slots, from which scans of slabs take rows.
+ * VACUUM: sketch rows first, by the walk, and then slots, from which slice scans take rows.
  *
  * A crash in between leaves slots of dead rows. Their heap TIDs are not reused before a later
  * VACUUM has reported them dead again, which frees those slots.

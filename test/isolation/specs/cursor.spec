@@ -45,7 +45,7 @@ step open_ordered
 {
     DECLARE scan CURSOR FOR SELECT id, sig <-> sample(1) AS distance FROM photos ORDER BY 2;
 }
-# A range scan of scheme copy reads slabs, and one of another scheme walks the clusters.
+# A range scan of scheme copy reads bit slices, and one of another scheme walks the clusters.
 step open_within
 {
     DECLARE scan CURSOR FOR SELECT id, 0 AS distance FROM photos

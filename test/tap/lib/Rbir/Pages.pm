@@ -11,7 +11,7 @@ use Rbir::Node;
 our @EXPORT = qw(@KINDS $LOWER_AT $KIND_AT $SCHEME_AT $COUNT_AT $BODY_AT
   start_node_for_damage file_of change_pages blocks_of replace_bytes);
 
-our @KINDS = qw(meta directory sketch signature sheet);
+our @KINDS = qw(meta directory sketch signature slice);
 our ($LOWER_AT, $KIND_AT, $SCHEME_AT, $COUNT_AT, $BODY_AT) = (12, 24, 26, 28, 32);
 my $FIRST_KIND = 0x5301;
 my $page_bytes;
