@@ -3,8 +3,8 @@
 
 #include "fmgr.h"
 
-#include "skgraph/method.h"
-#include "skgraph/storage/pages.h"
+#include "skgraph/options.h"
+#include "skgraph/storage/layout.h"
 
 PG_MODULE_MAGIC;
 

@@ -1,38 +1,36 @@
 /* What a backend remembers of an index between scans. */
-#include "skgraph/storage/recent.h"
+#include "index/recent.h"
 
 #include "pgstat.h"
 #include "port/pg_bitutils.h"
 #include "storage/buf_internals.h"
 
+#include "pg/compat.h"
+
+#define CACHE_LINE 64
 /* Enough for an index of 1 GB, in 512 kB. */
 #define MOST_BUFFERS (1U << 17)
 
-static pg_noinline skgraph_recent *make_room(const skgraph_index *index) {
-    Relation relation = index->relation;
-    uint32 count = pg_nextpower2_32(Max(1, Min(index->blocks, MOST_BUFFERS)));
-    skgraph_recent *recent = MemoryContextAllocZero(
-        relation->rd_indexcxt, offsetof(skgraph_recent, buffers) + count * sizeof(Buffer));
+static pg_noinline rbir_recent *make_room(Relation index, BlockNumber blocks) {
+    uint32 count = pg_nextpower2_32(Max(1, Min(blocks, MOST_BUFFERS)));
+    rbir_recent *recent = MemoryContextAllocZero(
+        index->rd_indexcxt, offsetof(rbir_recent, buffers) + count * sizeof(Buffer));
 
     recent->mask = count - 1;
-    if (relation->rd_amcache)
-        pfree(relation->rd_amcache);
-    return relation->rd_amcache = recent;
+    if (index->rd_amcache)
+        pfree(index->rd_amcache);
+    return index->rd_amcache = recent;
 }
 
-static inline skgraph_recent *recent_of(const skgraph_index *index) {
-    skgraph_recent *recent = index->relation->rd_amcache;
+rbir_recent *rbir_recent_of(Relation index, BlockNumber blocks) {
+    rbir_recent *recent = index->rd_amcache;
 
-    return recent && recent->mask + 1 >= Min(index->blocks, MOST_BUFFERS) ? recent
-                                                                          : make_room(index);
+    return recent && recent->mask + 1 >= Min(blocks, MOST_BUFFERS) ? recent
+                                                                   : make_room(index, blocks);
 }
 
-skgraph_recent *skgraph_recent_of(const skgraph_index *index) {
-    return recent_of(index);
-}
-
-static inline Buffer *buffer_of(const skgraph_index *index, BlockNumber block) {
-    skgraph_recent *recent = recent_of(index);
+static inline Buffer *buffer_of(Relation index, BlockNumber blocks, BlockNumber block) {
+    rbir_recent *recent = rbir_recent_of(index, blocks);
 
     return &recent->buffers[block & recent->mask];
 }
@@ -43,9 +41,8 @@ static bool is_hottest(Buffer buffer) {
            BM_MAX_USAGE_COUNT;
 }
 
-Buffer skgraph_pin_recent(const skgraph_index *index, BlockNumber block) {
-    Relation relation = index->relation;
-    Buffer buffer = *buffer_of(index, block);
+Buffer rbir_pin_recent(Relation relation, BlockNumber blocks, BlockNumber block) {
+    Buffer buffer = *buffer_of(relation, blocks, block);
 
     /* The buffers of temporary relations are negative, and left out. */
     if (buffer > 0 && is_hottest(buffer) &&
@@ -55,12 +52,11 @@ Buffer skgraph_pin_recent(const skgraph_index *index, BlockNumber block) {
         return buffer;
     }
     buffer = ReadBuffer(relation, block);
-    return *buffer_of(index, block) = buffer;
+    return *buffer_of(relation, blocks, block) = buffer;
 }
 
-const uint8 *skgraph_prefetch(const skgraph_index *index, BlockNumber block, int offset,
-                              int bytes) {
-    Buffer buffer = *buffer_of(index, block);
+const uint8 *rbir_prefetch_block(Relation index, BlockNumber block, int offset, int bytes) {
+    Buffer buffer = *buffer_of(index, 0, block);
     const uint8 *page;
 
     if (buffer <= 0)
@@ -69,7 +65,7 @@ const uint8 *skgraph_prefetch(const skgraph_index *index, BlockNumber block, int
     page = BufferGetBlock(buffer);
     __builtin_prefetch(GetBufferDescriptor(buffer - 1), 1);
     __builtin_prefetch(page);
-    for (int at = offset & -SKGRAPH_CACHE_LINE; at < offset + bytes; at += SKGRAPH_CACHE_LINE)
+    for (int at = offset & -CACHE_LINE; at < offset + bytes; at += CACHE_LINE)
         __builtin_prefetch(page + at, 0, 2);
     return page;
 }

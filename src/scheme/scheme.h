@@ -13,6 +13,7 @@
 #include <stdint.h>
 
 #include "image/picture.h"
+#include "scheme/sketch.h"
 
 #define RBIR_MAX_SIGNATURE_BYTES 384
 #define RBIR_MAX_BINS 1024
@@ -52,6 +53,12 @@ typedef struct rbir_scheme {
     void (*extract)(const rbir_picture *picture, void *workspace, uint8_t *signature);
 
     double (*distance)(const uint8_t *a, const uint8_t *b);
+    int distance_nanoseconds; /* roughly, between unrelated photos; for the planner */
+    bool uses_solver;         /* distance() is slow, and unsafe on bytes that fail check() */
+
+    /* What an index needs. */
+    const rbir_sketcher *sketcher;
+    double theta; /* the default unit of a radius: a tenth of the median distance between photos */
 
     /* The transportation problem that distance() solves. */
     int facet_count;

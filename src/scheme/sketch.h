@@ -9,7 +9,9 @@
 #ifndef RBIR_SCHEME_SKETCH_H
 #define RBIR_SCHEME_SKETCH_H
 
-#include "scheme/scheme.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 #define RBIR_MAX_SKETCH_BYTES 96
 #define RBIR_MAX_SKETCH_RUN 512
@@ -73,12 +75,5 @@ typedef struct rbir_sketcher {
     /* The distance is the share of bits that differ, and they are enough for emd/slices.h. */
     bool counts_bits;
 } rbir_sketcher;
-
-extern const rbir_sketcher rbir_paper_sketcher;
-extern const rbir_sketcher rbir_photo_sketcher;
-extern const rbir_sketcher rbir_copy_sketcher;
-extern const rbir_sketcher rbir_color_sketcher;
-
-const rbir_sketcher *rbir_sketcher_of(const rbir_scheme *scheme);
 
 #endif

@@ -1,6 +1,7 @@
 /* Describes the access method to the server, and checks its operator classes. */
-#include "skgraph/method.h"
+#include "postgres.h"
 
+#include "access/amapi.h"
 #include "access/amvalidate.h"
 #include "access/htup_details.h"
 #include "catalog/pg_amop.h"
@@ -12,6 +13,17 @@
 #include "utils/regproc.h"
 #include "utils/syscache.h"
 
+#include "skgraph/build/build.h"
+#include "skgraph/options.h"
+#include "skgraph/search/cost.h"
+#include "skgraph/search/scan.h"
+#include "skgraph/write/insert.h"
+#include "skgraph/write/vacuum.h"
+
+/* Strategy numbers of the operator class. */
+#define SKGRAPH_ORDER_STRATEGY 1
+#define SKGRAPH_WITHIN_STRATEGY 2
+
 /* The server derives every other property from the flags below. */
 static bool report_property(Oid index_id, int column, IndexAMProperty property, const char *name,
                             bool *result, bool *is_null) {
@@ -19,33 +31,6 @@ static bool report_property(Oid index_id, int column, IndexAMProperty property, 
         return false;
     *result = true;
     return true;
-}
-
-PG_FUNCTION_INFO_V1(skgraph_handler);
-Datum skgraph_handler(PG_FUNCTION_ARGS) {
-    IndexAmRoutine *method = makeNode(IndexAmRoutine);
-
-    method->amstrategies = SKGRAPH_WITHIN_STRATEGY;
-    method->amcanorderbyop = true;
-    method->amoptionalkey = true;
-    method->amparallelvacuumoptions = VACUUM_OPTION_PARALLEL_BULKDEL;
-
-    method->ambuild = skgraph_build;
-    method->ambuildempty = skgraph_build_empty;
-    method->ambuildphasename = skgraph_build_phase_name;
-    method->aminsert = skgraph_insert;
-    method->ambulkdelete = skgraph_bulk_delete;
-    method->amvacuumcleanup = skgraph_vacuum_cleanup;
-    method->amcostestimate = skgraph_estimate_cost;
-    method->amoptions = skgraph_parse_options;
-    method->amproperty = report_property;
-    method->amvalidate = skgraph_validate;
-    method->ambeginscan = skgraph_begin_scan;
-    method->amrescan = skgraph_rescan;
-    method->amgettuple = skgraph_get_tuple;
-    method->amgetbitmap = skgraph_get_bitmap;
-    method->amendscan = skgraph_end_scan;
-    PG_RETURN_POINTER(method);
 }
 
 static bool fits_its_strategy(const FormData_pg_amop *member, Oid indexed_type) {
@@ -60,7 +45,7 @@ static bool fits_its_strategy(const FormData_pg_amop *member, Oid indexed_type) 
            check_amop_signature(member->amopopr, BOOLOID, indexed_type, member->amoprighttype);
 }
 
-bool skgraph_validate(Oid class_id) {
+static bool validate(Oid class_id) {
     HeapTuple tuple = SearchSysCache1(CLAOID, ObjectIdGetDatum(class_id));
     const FormData_pg_opclass *class;
     CatCList *members;
@@ -96,4 +81,31 @@ bool skgraph_validate(Oid class_id) {
     ReleaseCatCacheList(members);
     ReleaseSysCache(tuple);
     return is_valid;
+}
+
+PG_FUNCTION_INFO_V1(skgraph_handler);
+Datum skgraph_handler(PG_FUNCTION_ARGS) {
+    IndexAmRoutine *method = makeNode(IndexAmRoutine);
+
+    method->amstrategies = SKGRAPH_WITHIN_STRATEGY;
+    method->amcanorderbyop = true;
+    method->amoptionalkey = true;
+    method->amparallelvacuumoptions = VACUUM_OPTION_PARALLEL_BULKDEL;
+
+    method->ambuild = skgraph_build;
+    method->ambuildempty = skgraph_build_empty;
+    method->ambuildphasename = skgraph_build_phase_name;
+    method->aminsert = skgraph_insert;
+    method->ambulkdelete = skgraph_bulk_delete;
+    method->amvacuumcleanup = skgraph_vacuum_cleanup;
+    method->amcostestimate = skgraph_estimate_cost;
+    method->amoptions = skgraph_parse_options;
+    method->amproperty = report_property;
+    method->amvalidate = validate;
+    method->ambeginscan = skgraph_begin_scan;
+    method->amrescan = skgraph_rescan;
+    method->amgettuple = skgraph_get_tuple;
+    method->amgetbitmap = skgraph_get_bitmap;
+    method->amendscan = skgraph_end_scan;
+    PG_RETURN_POINTER(method);
 }

@@ -1,5 +1,5 @@
 /* The index's options and the settings skgraph.*. */
-#include "skgraph/method.h"
+#include "skgraph/options.h"
 
 #include "access/reloptions.h"
 #include "utils/guc.h"

@@ -117,18 +117,18 @@ static void filter_lists_exactly_the_rows_within_the_limit(void **state) {
 
         for (int bit = 0; bit < RBIR_COPY_BITS; bit++)
             rows[row][bit / 8] |= ((seeded_below(&seed, ROWS) < row) ^ (bit % 3 == 0)) << bit % 8;
-        rbir_copy_sketcher.sketch(rows[row], sketch);
+        rbir_copy_scheme.sketcher->sketch(rows[row], sketch);
         memcpy(heads[row], sketch, HALF);
         memcpy(tails[row], sketch + HALF, HALF);
     }
-    rbir_copy_sketcher.prepare(rows[0], prepared);
+    rbir_copy_scheme.sketcher->prepare(rows[0], prepared);
     for (rbir_path path = RBIR_PATH_PORTABLE; path <= rbir_best_path(); path++)
         for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
             rbir_candidate candidates[ROWS];
             int listed, expected = 0;
 
             rbir_vector_path = path;
-            listed = rbir_copy_sketcher.filter(prepared, &run, limits[i], candidates);
+            listed = rbir_copy_scheme.sketcher->filter(prepared, &run, limits[i], candidates);
             for (int row = 0; row < ROWS; row++) {
                 double distance = share_of_differing_bits(rows[0], rows[row]);
 

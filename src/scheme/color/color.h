@@ -32,4 +32,6 @@ void rbir_add_color(rbir_color_mix *mix, uint32_t color, uint32_t amount);
 /* Some amount must be above zero. */
 void rbir_color_of_mix(const rbir_color_mix *mix, uint8_t *signature);
 
+extern const rbir_sketcher rbir_color_sketcher;
+
 #endif

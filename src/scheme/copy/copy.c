@@ -74,21 +74,6 @@ static int32_t ground(int from_bin, int to_bin) {
     return from_bin == to_bin ? 0 : RBIR_GROUND_ONE;
 }
 
-const rbir_scheme rbir_copy_scheme = {
-    .number = RBIR_SCHEME_COPY,
-    .name = "copy",
-    .bits = RBIR_COPY_BITS,
-    .bytes = RBIR_COPY_BYTES,
-    .check = check,
-    .workspace_bytes = sizeof(rbir_mellin_workspace),
-    .extract = extract,
-    .distance = distance,
-    .facet_count = RBIR_COPY_BITS,
-    .facet = facet,
-    .weights = weights,
-    .ground = ground,
-};
-
 /* A signature is its own sketch and its own prepared query. */
 static void sketch(const uint8_t *signature, uint8_t *sketch) {
     memcpy(sketch, signature, RBIR_COPY_BYTES);
@@ -103,7 +88,7 @@ static int filter(const void *prepared, const rbir_sketch_run *run, double limit
     return RBIR_KERNEL(rbir_copy_filter)(prepared, run, limit, candidates);
 }
 
-const rbir_sketcher rbir_copy_sketcher = {
+static const rbir_sketcher sketcher = {
     .head_bytes = RBIR_COPY_HEAD_BYTES,
     .tail_bytes = RBIR_COPY_BYTES - RBIR_COPY_HEAD_BYTES,
     .sketch = sketch,
@@ -111,4 +96,22 @@ const rbir_sketcher rbir_copy_sketcher = {
     .prepare = prepare,
     .filter = filter,
     .counts_bits = true,
+};
+
+const rbir_scheme rbir_copy_scheme = {
+    .number = RBIR_SCHEME_COPY,
+    .name = "copy",
+    .bits = RBIR_COPY_BITS,
+    .bytes = RBIR_COPY_BYTES,
+    .check = check,
+    .workspace_bytes = sizeof(rbir_mellin_workspace),
+    .extract = extract,
+    .distance = distance,
+    .distance_nanoseconds = 5,
+    .sketcher = &sketcher,
+    .theta = 0.05,
+    .facet_count = RBIR_COPY_BITS,
+    .facet = facet,
+    .weights = weights,
+    .ground = ground,
 };

@@ -3,7 +3,7 @@
 #define RBIR_SCHEME_COPY_COPY_H
 
 #include "scheme/copy/mellin.h"
-#include "scheme/sketch.h"
+#include "scheme/scheme.h"
 
 #define RBIR_COPY_BITS RBIR_MELLIN_BITS
 #define RBIR_COPY_BYTES (RBIR_COPY_BITS / 8)

@@ -103,6 +103,10 @@ const rbir_scheme rbir_paper_scheme = {
     .extract = rbir_paper_extract,
     /* Only the smaller total moves, which breaks the triangle inequality. */
     .distance = paper_distance,
+    .distance_nanoseconds = 400,
+    .uses_solver = true,
+    .sketcher = &rbir_paper_sketcher,
+    .theta = 4.5,
     .facet_count = 1,
     .facet = paper_facet,
     .weights = paper_weights,

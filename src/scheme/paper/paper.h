@@ -19,4 +19,6 @@ extern const rbir_ground rbir_paper_ground;
 /* A tenth of each block's weight, 0 to 55, padded with zeros. Returns their total. */
 int32_t rbir_paper_tenths(const uint8_t *signature, int32_t tenths[RBIR_PAPER_WIDTH]);
 
+extern const rbir_sketcher rbir_paper_sketcher;
+
 #endif

@@ -3,6 +3,7 @@
 #define RBIR_SCHEME_PHOTO_PHOTO_H
 
 #include "scheme/photo/cells.h"
+#include "scheme/scheme.h"
 #include "feature/palette.h"
 #include "feature/regions.h"
 
@@ -54,5 +55,7 @@ typedef union rbir_photo_workspace {
 #define RBIR_PHOTO_WORKSPACE_BYTES sizeof(rbir_photo_workspace)
 
 RBIR_DECLARE_KERNEL(double, rbir_photo_distance, const uint8_t *a, const uint8_t *b);
+
+extern const rbir_sketcher rbir_photo_sketcher;
 
 #endif

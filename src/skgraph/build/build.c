@@ -1,8 +1,9 @@
 /* CREATE INDEX: packs like rows into page-sized clusters, links them, and logs the pages. */
-#include "skgraph/method.h"
+#include "skgraph/build/build.h"
 
 #include "access/tableam.h"
 #include "access/xloginsert.h"
+#include "commands/progress.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "port/pg_bitutils.h"
@@ -13,6 +14,14 @@
 #include "skgraph/write/insert.h"
 #include "skgraph/build/partition.h"
 #include "skgraph/storage/slots.h"
+#include "skgraph/options.h"
+
+typedef enum build_phase {
+    SKGRAPH_PHASE_SCAN = PROGRESS_CREATEIDX_SUBPHASE_INITIALIZE + 1,
+    SKGRAPH_PHASE_CLUSTER,
+    SKGRAPH_PHASE_LINK,
+    SKGRAPH_PHASE_LOG,
+} build_phase;
 
 typedef struct build_state {
     skgraph_index index;

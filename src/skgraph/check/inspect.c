@@ -9,7 +9,7 @@
 #include "index/inspect.h"
 #include "pg/signature.h"
 #include "skgraph/storage/directory.h"
-#include "skgraph/method.h"
+#include "skgraph/build/build.h"
 #include "skgraph/graph/paper.h"
 
 typedef void (*row_writer)(const rbir_inspection *inspection, skgraph_walk *walk,

@@ -16,7 +16,7 @@
 #include "pg/signature.h"
 #include "skgraph/storage/cluster.h"
 #include "skgraph/storage/directory.h"
-#include "skgraph/method.h"
+#include "skgraph/build/build.h"
 #include "skgraph/storage/slice_groups.h"
 #include "skgraph/storage/slots.h"
 #include "index/sorter.h"

@@ -10,7 +10,6 @@
 #include "skgraph/storage/cluster.h"
 #include "skgraph/storage/directory.h"
 #include "skgraph/graph/edges.h"
-#include "skgraph/storage/recent.h"
 
 #define RANK_BUCKETS 512
 #define RANKED_PART 8

@@ -8,9 +8,18 @@
 #ifndef RBIR_SKGRAPH_GRAPH_WALK_H
 #define RBIR_SKGRAPH_GRAPH_WALK_H
 
-#include "skgraph/search/query.h"
+#include "skgraph/storage/pages.h"
 
 #define SKGRAPH_ALL_SCHEMES ((1U << SKGRAPH_SCHEMES) - 1)
+
+/* A signature that is searched for, with the distance from it that rows may have. */
+typedef struct skgraph_key {
+    const skgraph_layout *layout;
+    double radius;
+    void *prepared; /* by the scheme's sketcher */
+    uint8 sketch[RBIR_MAX_SKETCH_BYTES];
+    uint8 signature[RBIR_MAX_SIGNATURE_BYTES];
+} skgraph_key;
 
 /* A cluster still to visit. */
 typedef struct skgraph_stop {

@@ -7,7 +7,6 @@
 
 #include "pg/within.h"
 #include "skgraph/storage/cluster.h"
-#include "skgraph/storage/recent.h"
 #include "skgraph/storage/slots.h"
 
 #define PREFETCH_AHEAD 8
@@ -141,7 +140,7 @@ int skgraph_refine(skgraph_index *index, const skgraph_query *query,
             if (!signature)
                 continue;
             /* Closed forms take any bytes; the solver needs valid weights. */
-            if (layout->needs_solver)
+            if (layout->scheme->uses_solver)
                 skgraph_check_signature(index, layout, block, signature);
             matches[found] = (skgraph_match){.hit.tid = row->tid, .bound = candidates[i].bound};
             found += skgraph_is_match(query, signature, &matches[found].hit.distance);

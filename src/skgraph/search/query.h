@@ -2,19 +2,10 @@
 #ifndef RBIR_SKGRAPH_SEARCH_QUERY_H
 #define RBIR_SKGRAPH_SEARCH_QUERY_H
 
-#include "skgraph/storage/pages.h"
+#include "skgraph/graph/walk.h"
 
 #include "access/genam.h"
 #include "access/relscan.h"
-
-/* A signature of the query, with the distance from it that rows may have. */
-typedef struct skgraph_key {
-    const skgraph_layout *layout;
-    double radius;
-    void *prepared; /* by the scheme's sketcher */
-    uint8 sketch[RBIR_MAX_SKETCH_BYTES];
-    uint8 signature[RBIR_MAX_SIGNATURE_BYTES];
-} skgraph_key;
 
 typedef struct skgraph_query {
     bool is_ordered;        /* by the distance from the first key */

@@ -6,9 +6,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "skgraph/method.h"
+#include "skgraph/options.h"
 #include "skgraph/graph/paper.h"
-#include "skgraph/storage/recent.h"
 #include "skgraph/search/round.h"
 #include "index/sorter.h"
 
@@ -47,7 +46,7 @@ struct skgraph_ranking {
  * one. Filters make counts vary.
  */
 static int64 guess_first_round(const skgraph_index *index) {
-    const int64 *returned = skgraph_recent_of(index)->returned;
+    const int64 *returned = rbir_recent_of(index->relation, index->blocks)->returned;
     int64 guess = Min(returned[0], returned[1]);
 
     if (returned[0] != returned[1] && guess > LEAST_ROUND)
@@ -154,7 +153,7 @@ bool skgraph_next_nearest(skgraph_ranking *ranking, skgraph_hit *hit) {
 }
 
 void skgraph_end_ranking(skgraph_ranking *ranking) {
-    int64 *returned = skgraph_recent_of(ranking->index)->returned;
+    int64 *returned = rbir_recent_of(ranking->index->relation, ranking->index->blocks)->returned;
 
     returned[1] = returned[0];
     returned[0] = ranking->returned;

@@ -108,7 +108,7 @@ static double likely_limit(const search *state) {
 /* Drops the candidates that the limit has passed, and refines the likely ones or all. */
 static void refine_waiting(search *state, bool only_likely) {
     const skgraph_query *query = state->round->query;
-    bool is_costly = query->keys[0].layout->needs_solver && !state->round->take;
+    bool is_costly = query->keys[0].layout->scheme->uses_solver && !state->round->take;
     int together = is_costly ? 1 : REFINED_TOGETHER;
     int kept = 0;
 

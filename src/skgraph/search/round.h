@@ -2,7 +2,7 @@
 #ifndef RBIR_SKGRAPH_SEARCH_ROUND_H
 #define RBIR_SKGRAPH_SEARCH_ROUND_H
 
-#include "skgraph/graph/walk.h"
+#include "skgraph/search/query.h"
 
 typedef struct skgraph_round {
     const skgraph_query *query;

@@ -5,7 +5,7 @@
  * The first part has no distance. The executor applies the query's filters to those rows and then
  * evaluates the distance, which raises the very error that a sequential scan would.
  */
-#include "skgraph/method.h"
+#include "skgraph/search/scan.h"
 
 #include <math.h>
 
@@ -15,7 +15,8 @@
 
 #include "skgraph/storage/cluster.h"
 #include "skgraph/search/rank.h"
-#include "skgraph/storage/slice_groups.h"
+#include "skgraph/search/slice_scan.h"
+#include "skgraph/options.h"
 #include "skgraph/graph/walk.h"
 
 typedef enum scan_part { NOT_STARTED, FOREIGN_ROWS, OWN_ROWS, NULL_ROWS, FINISHED } scan_part;

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "emd/l1.h"
-#include "skgraph/write/bisect.h"
 #include "skgraph/storage/directory.h"
 #include "skgraph/storage/slots.h"
 
@@ -62,6 +61,19 @@ void skgraph_read_ball(skgraph_index *index, const skgraph_layout *layout, uint3
     UnlockReleaseBuffer(buffer);
 }
 
+static void divide_sums(const uint32 *sums, int count, int bytes, uint8 *centroid) {
+    for (int b = 0; b < bytes; b++)
+        centroid[b] = (sums[b] + count / 2) / count;
+}
+
+void skgraph_find_centroid(const skgraph_member *members, int count, int bytes, uint8 *centroid) {
+    uint32 sums[RBIR_MAX_SKETCH_BYTES] = {0};
+
+    for (int i = 0; i < count; i++)
+        RBIR_KERNEL(rbir_add_up)(sums, members[i].sketch, bytes);
+    divide_sums(sums, count, bytes, centroid);
+}
+
 double skgraph_multiple_for(double distance, double theta) {
     double multiple = Max(1, ceil(distance / theta));
 
@@ -96,7 +108,7 @@ void skgraph_fit_entry(skgraph_entry *entry, const skgraph_layout *layout, void 
         RBIR_KERNEL(rbir_add_up)(sums, sketch, layout->sketch_bytes);
     }
     if (count > 0)
-        skgraph_divide_sums(sums, count, layout->sketch_bytes, entry->centroid);
+        divide_sums(sums, count, layout->sketch_bytes, entry->centroid);
     entry->bounds = (skgraph_bounds){.reach = -1};
     for (int row = 0; row < count; row++)
         skgraph_widen_bounds(entry, layout, skgraph_head_in(page, layout, row));

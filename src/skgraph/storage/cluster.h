@@ -53,6 +53,9 @@ void skgraph_get_ball(const skgraph_index *index, const skgraph_layout *layout, 
 void skgraph_read_ball(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
                        skgraph_ball *ball);
 
+/* The mean of the members' sketches, of which there are at most 2^24. */
+void skgraph_find_centroid(const skgraph_member *members, int count, int bytes, uint8 *centroid);
+
 /* The least number of thetas, one or more, that reaches this far. */
 double skgraph_multiple_for(double distance, double theta);
 

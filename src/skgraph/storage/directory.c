@@ -3,8 +3,6 @@
 
 #include "port/pg_bitutils.h"
 
-#include "skgraph/storage/recent.h"
-
 /* Extents double in size after every four, up to 1,024 pages. */
 #define EXTENTS_PER_SIZE 4
 #define GREATEST_EXTENT_SHIFT 10

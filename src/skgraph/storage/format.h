@@ -13,7 +13,7 @@
 #include "storage/itemptr.h"
 
 #include "emd/slices.h"
-#include "scheme/sketch.h"
+#include "scheme/scheme.h"
 
 #define SKGRAPH_MAGIC 0x52424952
 /* Covers the structs below and every scheme's sketch. */

@@ -3,73 +3,12 @@
 
 #include "storage/lmgr.h"
 
-#include "skgraph/storage/recent.h"
-
 #define WRONG_KIND "the page is of a wrong kind"
 
-/*
- * Like a B-tree's leaves, a build's pages start with room, so that new rows lie beside their like.
- * A scan of slice groups would pay for free slots, so a sliced scheme has all its room in sketch
- * pages.
- */
-#define FILL_PERCENT 88
-#define SLICED_FILL_PERCENT 75
-
-/* About what memory delivers while one buffer is released and the next is locked. */
-#define LATE_HEAD_BYTES (14 * SKGRAPH_CACHE_LINE)
-
-static skgraph_layout layouts[SKGRAPH_SCHEMES];
-
-static skgraph_layout plan_layout(int number) {
-    skgraph_layout layout = {.number = number, .scheme = rbir_scheme_by_number(number)};
-    int room = BLCKSZ - sizeof(skgraph_sketch_page) - SKGRAPH_CACHE_LINE;
-
-    if (layout.scheme) {
-        layout.sketcher = rbir_sketcher_of(layout.scheme);
-        layout.needs_solver = number == RBIR_SCHEME_PAPER || number == RBIR_SCHEME_COLOR;
-        layout.is_sliced = layout.sketcher->counts_bits && BLCKSZ >= sizeof(skgraph_slice_page);
-        layout.head_bytes = layout.sketcher->head_bytes;
-        layout.tail_bytes = layout.sketcher->tail_bytes;
-        layout.signature_bytes = layout.scheme->bytes;
-    }
-    layout.sketch_bytes = layout.head_bytes + layout.tail_bytes;
-    layout.box_bytes = Min(layout.head_bytes, SKGRAPH_BOX_BYTES);
-    layout.capacity =
-        Min((room - layout.signature_bytes) / (layout.sketch_bytes + (int)sizeof(skgraph_row)),
-            RBIR_MAX_SKETCH_RUN);
-    layout.tails_at =
-        (int)TYPEALIGN(SKGRAPH_CACHE_LINE,
-                       sizeof(skgraph_sketch_page) + (size_t)layout.capacity * layout.head_bytes);
-    layout.late_heads_at = Max((int)sizeof(skgraph_sketch_page), layout.tails_at - LATE_HEAD_BYTES);
-    layout.rows_at = layout.tails_at + layout.capacity * layout.tail_bytes;
-    layout.center_at = layout.rows_at + layout.capacity * (int)sizeof(skgraph_row);
-    layout.slot_bytes = (int)SHORTALIGN(sizeof(ItemPointerData) + layout.signature_bytes);
-    layout.slots = (int)(BLCKSZ - sizeof(skgraph_signature_page)) / layout.slot_bytes;
-    if (layout.is_sliced)
-        layout.slots = Min(layout.slots, RBIR_SLICE_ROWS / SKGRAPH_MIRRORED_PAGES);
-    layout.built_rows =
-        layout.capacity * (layout.is_sliced ? SLICED_FILL_PERCENT : FILL_PERCENT) / 100;
-    layout.built_slots = layout.is_sliced ? layout.slots : layout.slots * FILL_PERCENT / 100;
-    return layout;
-}
-
-void skgraph_plan_layouts(void) {
-    for (int number = 0; number < SKGRAPH_SCHEMES; number++)
-        layouts[number] = plan_layout(number);
-}
-
-const skgraph_layout *skgraph_layout_of(int scheme_number) {
-    return &layouts[scheme_number];
-}
-
 double skgraph_theta(const skgraph_index *index, const skgraph_layout *layout) {
-    /* A tenth of the median distance between photos, which the default k then spans. */
-    static const double defaults[SKGRAPH_SCHEMES] = {
-        [SKGRAPH_NULL_SCHEME] = 1, [RBIR_SCHEME_PAPER] = 4.5, [RBIR_SCHEME_PHOTO] = 0.033,
-        [RBIR_SCHEME_COPY] = 0.05, [RBIR_SCHEME_COLOR] = 4,
-    };
-
-    return index->meta.theta > 0 ? index->meta.theta : defaults[layout->number];
+    if (index->meta.theta > 0)
+        return index->meta.theta;
+    return layout->scheme ? layout->scheme->theta : 1;
 }
 
 void skgraph_report_damage(const skgraph_index *index, BlockNumber block, const char *fault) {
@@ -83,13 +22,13 @@ Buffer skgraph_pin(skgraph_index *index, BlockNumber block) {
             skgraph_report_damage(index, block, "it is pointed to, but lies past the end");
     }
     if (!index->strategy)
-        return skgraph_pin_recent(index, block);
+        return rbir_pin_recent(index->relation, index->blocks, block);
     return ReadBufferExtended(index->relation, MAIN_FORKNUM, block, RBM_NORMAL, index->strategy);
 }
 
 /* Whether the items fit, and pd_lower, which generic WAL trusts, covers them. */
 static bool holds_its_items(const skgraph_header *header) {
-    const skgraph_layout *layout = &layouts[header->scheme];
+    const skgraph_layout *layout = skgraph_layout_of(header->scheme);
     const PageHeaderData *standard = (const PageHeaderData *)header;
     size_t count = header->count;
 

@@ -9,26 +9,11 @@
 #ifndef RBIR_SKGRAPH_STORAGE_PAGES_H
 #define RBIR_SKGRAPH_STORAGE_PAGES_H
 
-#include "skgraph/storage/format.h"
+#include "skgraph/storage/layout.h"
 
 #include "index/pages.h"
+#include "index/recent.h"
 #include "pg/compat.h"
-
-/* How one scheme's rows lie in pages. */
-typedef struct skgraph_layout {
-    int number;
-    const rbir_scheme *scheme; /* NULL for NULLs, whose sizes are 0 */
-    const rbir_sketcher *sketcher;
-    bool needs_solver; /* an exact distance costs far more than fetching a signature */
-    bool is_sliced;    /* its slots are mirrored in slice groups */
-    int head_bytes, tail_bytes, sketch_bytes, box_bytes, signature_bytes;
-    int capacity;      /* rows of a sketch page */
-    int late_heads_at; /* from here on, heads are prefetched between pages, not by the filter */
-    int tails_at, rows_at, center_at;
-    int slot_bytes;
-    int slots;                   /* of a signature page */
-    int built_rows, built_slots; /* those that a build fills */
-} skgraph_layout;
 
 /* An index, open for one operation. */
 typedef struct skgraph_index {
@@ -39,9 +24,6 @@ typedef struct skgraph_index {
     skgraph_meta_page meta; /* a copy, as of the last skgraph_read_meta() */
 } skgraph_index;
 
-void skgraph_plan_layouts(void);
-const skgraph_layout *skgraph_layout_of(int scheme_number);
-
 void skgraph_open(skgraph_index *index, Relation relation);
 void skgraph_read_meta(skgraph_index *index);
 double skgraph_theta(const skgraph_index *index, const skgraph_layout *layout);
@@ -50,6 +32,12 @@ pg_attribute_cold void skgraph_report_damage(const skgraph_index *index, BlockNu
                                              const char *fault) __attribute__((noreturn));
 
 Buffer skgraph_pin(skgraph_index *index, BlockNumber block);
+
+static inline const uint8 *skgraph_prefetch(const skgraph_index *index, BlockNumber block,
+                                            int offset, int bytes) {
+    return rbir_prefetch_block(index->relation, block, offset, bytes);
+}
+
 /* Raises an error unless the locked page is of this kind and scheme, and sound enough to read. */
 void skgraph_check_page(const skgraph_index *index, Buffer buffer, skgraph_page_kind kind,
                         int scheme_number);

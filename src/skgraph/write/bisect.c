@@ -10,19 +10,6 @@
 #define PREFETCH_AHEAD 8
 #define INTERRUPT_INTERVAL 65536
 
-void skgraph_divide_sums(const uint32 *sums, int count, int bytes, uint8 *centroid) {
-    for (int b = 0; b < bytes; b++)
-        centroid[b] = (sums[b] + count / 2) / count;
-}
-
-void skgraph_find_centroid(const skgraph_member *members, int count, int bytes, uint8 *centroid) {
-    uint32 sums[RBIR_MAX_SKETCH_BYTES] = {0};
-
-    for (int i = 0; i < count; i++)
-        RBIR_KERNEL(rbir_add_up)(sums, members[i].sketch, bytes);
-    skgraph_divide_sums(sums, count, bytes, centroid);
-}
-
 int32 skgraph_side_of(const skgraph_poles *poles, const uint8 *sketch) {
     return RBIR_KERNEL(rbir_l1)(sketch, poles->first, poles->bytes) -
            RBIR_KERNEL(rbir_l1)(sketch, poles->second, poles->bytes);

@@ -11,12 +11,6 @@ typedef struct skgraph_poles {
     uint8 second[RBIR_MAX_SKETCH_BYTES];
 } skgraph_poles;
 
-/* The mean of sketches, from their sums. */
-void skgraph_divide_sums(const uint32 *sums, int count, int bytes, uint8 *centroid);
-
-/* The mean of the members' sketches, of which there are at most 2^24. */
-void skgraph_find_centroid(const skgraph_member *members, int count, int bytes, uint8 *centroid);
-
 /* Negative nearer the first pole, positive nearer the second. */
 int32 skgraph_side_of(const skgraph_poles *poles, const uint8 *sketch);
 

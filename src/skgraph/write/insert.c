@@ -9,7 +9,8 @@
 #include "pg/signature.h"
 #include "skgraph/storage/directory.h"
 #include "skgraph/graph/edges.h"
-#include "skgraph/method.h"
+#include "skgraph/write/recycle.h"
+#include "skgraph/write/split.h"
 #include "skgraph/graph/paper.h"
 #include "skgraph/storage/slots.h"
 

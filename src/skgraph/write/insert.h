@@ -4,6 +4,8 @@
 
 #include "skgraph/storage/cluster.h"
 
+#include "access/amapi.h"
+
 /* A member, and the memory that it points into. */
 typedef struct skgraph_new_row {
     const skgraph_layout *layout;
@@ -21,18 +23,8 @@ void skgraph_insert_row(skgraph_index *index, const skgraph_layout *layout,
 void skgraph_append_row(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
                         const skgraph_member *member);
 
-/*
- * Moves about half of a full cluster's rows to a new one, whose id it returns. The caller holds
- * the cluster's page lock, and links both afterwards.
- */
-uint32 skgraph_split(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
-                     BlockNumber block);
-
-/*
- * Looks for a cluster that VACUUM has emptied, and moves it between a full cluster and a row that
- * found no room there. Takes a page lock; the caller holds none.
- */
-bool skgraph_recycle_cluster(skgraph_index *index, const skgraph_layout *layout, uint32 full,
-                             const skgraph_member *member, uint32 *recycled);
+/* The access method's callback. */
+bool skgraph_insert(Relation relation, Datum *values, bool *is_null, ItemPointer tid, Relation heap,
+                    IndexUniqueCheck unique, bool is_unchanged, struct IndexInfo *info);
 
 #endif

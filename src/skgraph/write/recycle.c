@@ -4,7 +4,7 @@
  * Rows cannot move to an old cluster, since a walk may have passed it. But an empty one can move to
  * where new rows arrive: it keeps its id and its `right`, which is all that a walk needs of it.
  */
-#include "skgraph/write/insert.h"
+#include "skgraph/write/recycle.h"
 
 #include "common/hashfn.h"
 #include "storage/lmgr.h"

@@ -1,5 +1,5 @@
 /* Splitting a full cluster. Only sketch rows move. */
-#include "skgraph/write/insert.h"
+#include "skgraph/write/split.h"
 
 #include "skgraph/write/bisect.h"
 #include "skgraph/storage/directory.h"

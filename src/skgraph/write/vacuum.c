@@ -4,7 +4,7 @@
  * A crash in between leaves slots of dead rows. Their heap TIDs are not reused before a later
  * VACUUM has reported them dead again, which frees those slots.
  */
-#include "skgraph/method.h"
+#include "skgraph/write/vacuum.h"
 
 #include <math.h>
 

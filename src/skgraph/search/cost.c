@@ -1,5 +1,5 @@
 /* The planner's estimate of a scan. */
-#include "skgraph/method.h"
+#include "skgraph/search/cost.h"
 
 #include <math.h>
 
