@@ -3,18 +3,23 @@
 
 #include "pgstat.h"
 #include "port/pg_bitutils.h"
-#include "storage/buf_internals.h"
 
 #include "pg/compat.h"
 
 #define CACHE_LINE 64
-/* Enough for an index of 1 GB, in 512 kB. */
+/* Enough for an index of 1 GB, in 1 MB. */
 #define MOST_BUFFERS (1U << 17)
+/*
+ * ReadRecentBuffer() does not count as a use, and the server evicts buffers that seem unused. So
+ * one visit in so many takes the ordinary way, and so do the next few after an eviction.
+ */
+#define VISITS_PER_USE 64
+#define VISITS_AFTER_EVICTION 4
 
 static pg_noinline rbir_recent *make_room(Relation index, BlockNumber blocks) {
     uint32 count = pg_nextpower2_32(Max(1, Min(blocks, MOST_BUFFERS)));
     rbir_recent *recent = MemoryContextAllocZero(
-        index->rd_indexcxt, offsetof(rbir_recent, buffers) + count * sizeof(Buffer));
+        index->rd_indexcxt, offsetof(rbir_recent, blocks) + count * sizeof(rbir_recent_block));
 
     recent->mask = count - 1;
     if (index->rd_amcache)
@@ -29,41 +34,40 @@ rbir_recent *rbir_recent_of(Relation index, BlockNumber blocks) {
                                                                    : make_room(index, blocks);
 }
 
-static inline Buffer *buffer_of(Relation index, BlockNumber blocks, BlockNumber block) {
+static inline rbir_recent_block *entry_of(Relation index, BlockNumber blocks, BlockNumber block) {
     rbir_recent *recent = rbir_recent_of(index, blocks);
 
-    return &recent->buffers[block & recent->mask];
+    return &recent->blocks[block & recent->mask];
 }
 
-/* The short cut does not count as a use, so take it only where one would change nothing. */
-static bool is_hottest(Buffer buffer) {
-    return BUF_STATE_GET_USAGECOUNT(pg_atomic_read_u32(&GetBufferDescriptor(buffer - 1)->state)) ==
-           BM_MAX_USAGE_COUNT;
-}
+Buffer rbir_pin_recent(Relation index, BlockNumber blocks, BlockNumber block) {
+    rbir_recent_block *entry = entry_of(index, blocks, block);
+    Buffer buffer = entry->buffer;
 
-Buffer rbir_pin_recent(Relation relation, BlockNumber blocks, BlockNumber block) {
-    Buffer buffer = *buffer_of(relation, blocks, block);
-
-    /* The buffers of temporary relations are negative, and left out. */
-    if (buffer > 0 && is_hottest(buffer) &&
-        ReadRecentBuffer(rbir_file_of(relation), MAIN_FORKNUM, block, buffer)) {
-        pgstat_count_buffer_read(relation);
-        pgstat_count_buffer_hit(relation);
+    /* Blocks take turns, so that no scan is slower than the next. Temporary buffers are negative.
+     */
+    if (++entry->visits > VISITS_AFTER_EVICTION && (entry->visits + block) % VISITS_PER_USE != 0 &&
+        buffer > 0 && ReadRecentBuffer(rbir_file_of(index), MAIN_FORKNUM, block, buffer)) {
+        pgstat_count_buffer_read(index);
+        pgstat_count_buffer_hit(index);
         return buffer;
     }
-    buffer = ReadBuffer(relation, block);
-    return *buffer_of(relation, blocks, block) = buffer;
+    buffer = ReadBuffer(index, block);
+    entry = entry_of(index, blocks, block);
+    if (entry->buffer != buffer)
+        *entry =
+            (rbir_recent_block){buffer, entry->buffer == InvalidBuffer ? VISITS_AFTER_EVICTION : 0};
+    return buffer;
 }
 
 const uint8 *rbir_prefetch_block(Relation index, BlockNumber block, int offset, int bytes) {
-    Buffer buffer = *buffer_of(index, 0, block);
+    Buffer buffer = entry_of(index, 0, block)->buffer;
     const uint8 *page;
 
     if (buffer <= 0)
         return NULL;
     /* Without a pin the buffer may hold another page by now, which costs nothing but time. */
     page = BufferGetBlock(buffer);
-    __builtin_prefetch(GetBufferDescriptor(buffer - 1), 1);
     __builtin_prefetch(page);
     for (int at = offset & -CACHE_LINE; at < offset + bytes; at += CACHE_LINE)
         __builtin_prefetch(page + at, 0, 2);

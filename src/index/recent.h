@@ -7,11 +7,15 @@
 #include "storage/bufmgr.h"
 #include "utils/rel.h"
 
+typedef struct rbir_recent_block {
+    Buffer buffer; /* where it was last found */
+    uint32 visits; /* since it came there */
+} rbir_recent_block;
+
 typedef struct rbir_recent {
     int64 returned[2]; /* rows, by the last two ordered scans */
-    /* The shared buffer that each block was last found in, by the low bits of its number. */
     uint32 mask;
-    Buffer buffers[FLEXIBLE_ARRAY_MEMBER];
+    rbir_recent_block blocks[FLEXIBLE_ARRAY_MEMBER]; /* by the low bits of their numbers */
 } rbir_recent;
 
 /*

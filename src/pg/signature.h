@@ -5,8 +5,6 @@
 #include "postgres.h"
 
 #include "fmgr.h"
-#include "miscadmin.h"
-#include "storage/bufmgr.h"
 
 #include "pg/compat.h"
 #include "scheme/scheme.h"
@@ -55,21 +53,7 @@ static inline const rbir_scheme *rbir_common_scheme(rbir_value a, rbir_value b) 
     return a.scheme;
 }
 
-/*
- * A sequential scan passes a row in its shared buffer. The table's next page is usually in the next
- * buffer, where the processor's own prefetching does not reach. False for any other value.
- */
-static inline bool rbir_prefetch_next_page(rbir_value value) {
-    if ((uintptr_t)value.bytes - (uintptr_t)BufferBlocks >= (size_t)(NBuffers - 1) * BLCKSZ)
-        return false;
-    for (int at = -64; at < value.scheme->bytes; at += 64)
-        __builtin_prefetch(value.bytes + BLCKSZ + at, 0, 2);
-    return true;
-}
-
 static inline double rbir_distance(rbir_value a, rbir_value b) {
-    if (!rbir_prefetch_next_page(a))
-        rbir_prefetch_next_page(b);
     return rbir_common_scheme(a, b)->distance(a.bytes, b.bytes);
 }
 
