@@ -4,7 +4,7 @@
 CORE_LAYERS = base image feature emd scheme regions compare regions
 # $(call sources_in,FOLDERS): their C files, at any depth.
 sources_in = $(sort $(foreach entry,$(wildcard $(1:%=%/*)),$(filter %.c,$(entry)) $(call sources_in,$(entry))))
-CORE_PACKAGES = libjpeg libpng libwebp libwebpdemux libexif lcms2
+CORE_PACKAGES = libjpeg libpng libwebp libwebpdemux libtiff-4 libexif lcms2
 PKG_CONFIG ?= pkg-config
 # One by one, since pkg-config says nothing of any package if one is missing.
 package_cppflags = $(patsubst -I%,-isystem %,\

@@ -7,6 +7,7 @@ SERVER_LIBRARIES = \
 	png.h:libpng-dev:libpng-devel \
 	webp/demux.h:libwebp-dev:libwebp-devel \
 	gif_lib.h:libgif-dev:giflib-devel \
+	tiffio.h:libtiff-dev:libtiff-devel \
 	libexif/exif-data.h:libexif-dev:libexif-devel \
 	lcms2.h:liblcms2-dev:lcms2-devel
 CLIENT_LIBRARIES = \
@@ -32,6 +33,8 @@ $(OBJS): | server-libraries
 server-libraries:
 	@$(CC) --version >/dev/null || { echo "$(CC) is missing: install the package gcc" >&2; exit 1; }
 	$(call require_libraries,$(SERVER_LIBRARIES),$(CORE_CPPFLAGS) $(SERVER_CPPFLAGS))
+	@$(PKG_CONFIG) --atleast-version=4.5 libtiff-4 || \
+		{ echo "libtiff is too old: rbir needs 4.5 or later" >&2; exit 1; }
 
 client-libraries: server-libraries
 	$(call require_libraries,$(CLIENT_LIBRARIES),$(CLIENT_CPPFLAGS))

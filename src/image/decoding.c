@@ -1,6 +1,7 @@
 /* The messages and the polling that all decoders share. */
 #include "image/decoding.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,6 +29,10 @@ rbir_status rbir_fail_cut_short(rbir_decoding *decoding) {
                      decoding->format_title);
 }
 
+rbir_status rbir_fail_unsupported(rbir_decoding *decoding, const char *kind) {
+    return rbir_fail(decoding, RBIR_IMAGE_UNSUPPORTED, "%s is not supported", kind);
+}
+
 rbir_status rbir_fail_damaged(rbir_decoding *decoding, const char *cause) {
     return rbir_fail(decoding, RBIR_IMAGE_DAMAGED, "%s image is damaged: %s",
                      decoding->format_title, cause);
@@ -35,10 +40,11 @@ rbir_status rbir_fail_damaged(rbir_decoding *decoding, const char *cause) {
 
 rbir_status rbir_poll(rbir_decoding *decoding) {
     bool (*should_stop)(void) = decoding->reading->should_stop;
+    int error = errno;
+    bool stops = should_stop && should_stop();
 
-    if (should_stop && should_stop())
-        return rbir_fail(decoding, RBIR_CANCELLED, "reading the image was canceled");
-    return RBIR_OK;
+    errno = error;
+    return stops ? rbir_fail(decoding, RBIR_CANCELLED, "reading the image was canceled") : RBIR_OK;
 }
 
 rbir_status rbir_append_profile(rbir_decoding *decoding, rbir_span part) {

@@ -8,6 +8,7 @@
 #define RBIR_IMAGE_DECODING_H
 
 #include "image/cache.h"
+#include "image/screen.h"
 
 typedef struct rbir_span {
     const uint8_t *bytes;
@@ -15,12 +16,14 @@ typedef struct rbir_span {
 } rbir_span;
 
 typedef struct rbir_decoding {
-    /* What is wanted. With neither a picture nor a raster, only the header is read. */
+    /* What is wanted. Without a picture, a raster or a screen, only the header is read. */
     rbir_reading *reading;
     const rbir_box *region; /* or NULL */
     rbir_picture *picture;
     rbir_raster *raster;
     int32_t thumbnail_size; /* if not 0, it decides the raster's size and detail */
+    rbir_screen *screen;    /* in place of these, where an animation's frame is painted */
+    void *frame_state;      /* for a decoder of frames */
 
     rbir_sample_cache *cache; /* the reading's, or one for this decoding alone */
     const char *format_title; /* for messages */
@@ -46,7 +49,7 @@ typedef struct rbir_decoding {
 
 rbir_status rbir_append_profile(rbir_decoding *decoding, rbir_span part);
 
-/* Returns RBIR_OK or RBIR_CANCELLED. */
+/* Returns RBIR_OK or RBIR_CANCELLED, and leaves errno as it was. */
 rbir_status rbir_poll(rbir_decoding *decoding);
 
 /* These write the reading's message and return the status. */
@@ -54,6 +57,7 @@ rbir_status rbir_fail(rbir_decoding *decoding, rbir_status status, const char *f
     __attribute__((format(printf, 3, 4)));
 rbir_status rbir_fail_no_memory(rbir_decoding *decoding);
 rbir_status rbir_fail_cut_short(rbir_decoding *decoding);
+rbir_status rbir_fail_unsupported(rbir_decoding *decoding, const char *kind);
 rbir_status rbir_fail_damaged(rbir_decoding *decoding, const char *cause);
 
 #endif

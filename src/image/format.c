@@ -3,27 +3,27 @@
 
 #include <string.h>
 
-#include "image/decoders.h"
-
 typedef struct file_format {
     const char *name;
     const char *title;
     rbir_status (*decode)(rbir_decoding *decoding); /* NULL for a format that is only named */
+    const rbir_frame_decoder *frames;
 } file_format;
 
-static const file_format jpeg = {"jpeg", "JPEG", rbir_decode_jpeg};
-static const file_format png = {"png", "PNG", rbir_decode_png};
-static const file_format webp = {"webp", "WebP", rbir_decode_webp};
-static const file_format gif = {"gif", "GIF", rbir_decode_gif};
-static const file_format heic = {"heic", "HEIC", NULL};
-static const file_format avif = {"avif", "AVIF", NULL};
-static const file_format tiff = {"tiff", "TIFF", NULL};
-static const file_format bmp = {"bmp", "BMP", NULL};
-static const file_format svg = {"svg", "SVG", NULL};
-static const file_format pdf = {"pdf", "PDF", NULL};
-static const file_format jxl = {"jxl", "JPEG XL", NULL};
-static const file_format jp2 = {"jp2", "JPEG 2000", NULL};
-static const file_format psd = {"psd", "Photoshop", NULL};
+static const file_format jpeg = {"jpeg", "JPEG", rbir_decode_jpeg, NULL};
+static const file_format png = {"png", "PNG", rbir_decode_png, &rbir_png_frames};
+static const file_format webp = {"webp", "WebP", rbir_decode_webp, &rbir_webp_frames};
+static const file_format gif = {"gif", "GIF", rbir_decode_gif, &rbir_gif_frames};
+static const file_format tiff = {"tiff", "TIFF", rbir_decode_tiff, &rbir_tiff_pages};
+static const file_format heic = {"heic", "HEIC", NULL, NULL};
+static const file_format avif = {"avif", "AVIF", NULL, NULL};
+static const file_format raw = {"raw", "camera RAW", NULL, NULL};
+static const file_format bmp = {"bmp", "BMP", NULL, NULL};
+static const file_format svg = {"svg", "SVG", NULL, NULL};
+static const file_format pdf = {"pdf", "PDF", NULL, NULL};
+static const file_format jxl = {"jxl", "JPEG XL", NULL, NULL};
+static const file_format jp2 = {"jp2", "JPEG 2000", NULL, NULL};
+static const file_format psd = {"psd", "Photoshop", NULL, NULL};
 
 /* The first bytes of a file; '?' stands for any byte. */
 #define MAGIC(bytes, format)                                                                       \
@@ -33,11 +33,33 @@ static const struct {
     size_t size;
     const file_format *format;
 } magics[] = {
-    MAGIC("\xff\xd8", jpeg),      MAGIC("\x89PNG", png),  MAGIC("RIFF????WEBP", webp),
-    MAGIC("GIF8", gif),           MAGIC("II*\0", tiff),   MAGIC("MM\0*", tiff),
-    MAGIC("II+\0", tiff),         MAGIC("MM\0+", tiff),   MAGIC("BM?????????????\0\0\0", bmp),
-    MAGIC("%PDF-", pdf),          MAGIC("\xff\x0a", jxl), MAGIC("\0\0\0\x0cJXL ", jxl),
-    MAGIC("\0\0\0\x0cjP  ", jp2), MAGIC("8BPS", psd),
+    /* Canon's three, Phase One, Olympus's three, Panasonic, Fujifilm, Sigma and Minolta. */
+    MAGIC("II*\0????CR\x02", raw),
+    MAGIC("\0\0\0?ftypcrx ", raw),
+    MAGIC("II????HEAPCCDR", raw),
+    MAGIC("II*\0????IIII?waR", raw),
+    MAGIC("IIRO", raw),
+    MAGIC("IIRS", raw),
+    MAGIC("MMOR", raw),
+    MAGIC("IIU\0", raw),
+    MAGIC("FUJIFILMCCD-RAW", raw),
+    MAGIC("FOVb", raw),
+    MAGIC("\0MRM", raw),
+
+    MAGIC("\xff\xd8", jpeg),
+    MAGIC("\x89PNG", png),
+    MAGIC("RIFF????WEBP", webp),
+    MAGIC("GIF8", gif),
+    MAGIC("II*\0", tiff),
+    MAGIC("MM\0*", tiff),
+    MAGIC("II+\0", tiff),
+    MAGIC("MM\0+", tiff),
+    MAGIC("BM?????????????\0\0\0", bmp),
+    MAGIC("%PDF-", pdf),
+    MAGIC("\xff\x0a", jxl),
+    MAGIC("\0\0\0\x0cJXL ", jxl),
+    MAGIC("\0\0\0\x0cjP  ", jp2),
+    MAGIC("8BPS", psd),
 };
 
 static bool starts_with(rbir_span file, const char *magic, size_t size) {
@@ -114,4 +136,10 @@ rbir_status rbir_decode(rbir_decoding *decoding) {
         return rbir_fail(decoding, RBIR_IMAGE_UNSUPPORTED, "%s format is not supported",
                          format->title);
     return format->decode(decoding);
+}
+
+const rbir_frame_decoder *rbir_frame_decoder_of(const rbir_reading *reading) {
+    const file_format *format = reading->pixels ? NULL : format_of(reading->bytes, reading->size);
+
+    return format ? format->frames : NULL;
 }

@@ -4,8 +4,6 @@
 
 #include "image/image.h"
 
-#define RBIR_MAX_FRAMES 100000
-
 /* The caller reads the first two fields. Any other image has one frame. */
 typedef struct rbir_frames {
     int32_t count;

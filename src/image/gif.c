@@ -1,4 +1,4 @@
-/* The first frame of a GIF, through giflib, one row at a time. */
+/* GIF, through giflib, one row at a time. */
 #include <string.h>
 
 #include <gif_lib.h>
@@ -12,7 +12,7 @@ typedef struct gif_reader {
     rbir_status status; /* why the library got no more bytes */
     GifFileType *gif;
     size_t position;
-    int transparent_index;
+    GraphicsControlBlock control; /* of the frame at hand */
     uint8_t palette[256][CHANNELS];
     uint8_t *row;
 } gif_reader;
@@ -53,16 +53,17 @@ static bool read_extension(gif_reader *reader) {
         return false;
     if (kind == GRAPHICS_EXT_FUNC_CODE && block &&
         DGifExtensionToGCB(block[0], block + 1, &control))
-        reader->transparent_index = control.TransparentColor;
+        reader->control = control;
     while (block)
         if (!DGifGetExtensionNext(reader->gif, &block))
             return false;
     return true;
 }
 
-static rbir_status find_first_frame(gif_reader *reader) {
+static rbir_status find_frame(gif_reader *reader) {
     GifRecordType record;
 
+    reader->control = (GraphicsControlBlock){.TransparentColor = NO_TRANSPARENT_COLOR};
     while (DGifGetRecordType(reader->gif, &record)) {
         if (record == TERMINATE_RECORD_TYPE)
             return rbir_fail_damaged(reader->decoding, "it has no frame");
@@ -79,7 +80,7 @@ static void make_palette(gif_reader *reader, const ColorMapObject *map) {
     for (int i = 0; i < 256; i++) {
         GifColorType color = i < map->ColorCount ? map->Colors[i] : (GifColorType){0};
         const uint8_t pixel[CHANNELS] = {color.Red, color.Green, color.Blue,
-                                         i == reader->transparent_index ? 0 : 255};
+                                         i == reader->control.TransparentColor ? 0 : 255};
 
         memcpy(reader->palette[i], pixel, CHANNELS);
     }
@@ -123,8 +124,8 @@ static rbir_status read_frame(gif_reader *reader) {
     /* As in browsers, the image grows to hold its first frame, and is transparent around it. */
     int32_t width = rbir_max(reader->gif->SWidth, frame->Left + frame->Width);
     int32_t height = rbir_max(reader->gif->SHeight, frame->Top + frame->Height);
-    bool is_opaque = reader->transparent_index == NO_TRANSPARENT_COLOR && frame->Width == width &&
-                     frame->Height == height;
+    bool is_opaque = reader->control.TransparentColor == NO_TRANSPARENT_COLOR &&
+                     frame->Width == width && frame->Height == height;
 
     decoding->model = is_opaque ? RBIR_MODEL_RGB : RBIR_MODEL_RGBA;
 
@@ -132,6 +133,7 @@ static rbir_status read_frame(gif_reader *reader) {
 
     if (status != RBIR_OK)
         return status;
+    free(reader->row);
     reader->row = calloc(frame->Width, CHANNELS + 1);
     if (!reader->row)
         return rbir_fail_no_memory(decoding);
@@ -142,19 +144,107 @@ static rbir_status read_frame(gif_reader *reader) {
     return status;
 }
 
-rbir_status rbir_decode_gif(rbir_decoding *decoding) {
-    gif_reader reader = {.decoding = decoding, .transparent_index = NO_TRANSPARENT_COLOR};
+static rbir_status open_file(gif_reader *reader, rbir_decoding *decoding) {
     int code = 0;
 
-    reader.gif = DGifOpen(&reader, read_bytes, &code);
-    if (!reader.gif)
-        return library_fault(&reader, code);
+    *reader = (gif_reader){.decoding = decoding};
+    reader->gif = DGifOpen(reader, read_bytes, &code);
+    return reader->gif ? RBIR_OK : library_fault(reader, code);
+}
 
-    rbir_status status = find_first_frame(&reader);
+static void close_file(gif_reader *reader) {
+    int code;
+
+    free(reader->row);
+    if (reader->gif)
+        DGifCloseFile(reader->gif, &code);
+}
+
+rbir_status rbir_decode_gif(rbir_decoding *decoding) {
+    gif_reader reader;
+    rbir_status status = open_file(&reader, decoding);
 
     if (status == RBIR_OK)
+        status = find_frame(&reader);
+    if (status == RBIR_OK)
         status = read_frame(&reader);
-    free(reader.row);
-    DGifCloseFile(reader.gif, &code);
+    close_file(&reader);
     return status;
 }
+
+/*
+ * Passes over the extensions before the next frame, without reading them, to see if there is one.
+ * Some writers leave zeros after a frame, or leave out the end marker.
+ */
+static bool has_another_frame(gif_reader *reader) {
+    const rbir_reading *reading = reader->decoding->reading;
+
+    while (reader->position < reading->size && reading->bytes[reader->position] == 0)
+        reader->position++;
+
+    size_t at = reader->position;
+
+    while (at < reading->size && reading->bytes[at] == '!') {
+        for (at += 2; at < reading->size && reading->bytes[at] > 0;)
+            at += 1 + reading->bytes[at];
+        at++;
+    }
+    return at > reading->size || (at < reading->size && reading->bytes[at] != ';');
+}
+
+static rbir_status skip_frame(gif_reader *reader) {
+    rbir_status status = find_frame(reader);
+    GifByteType *block;
+
+    while (status == RBIR_OK) {
+        if (!DGifGetCodeNext(reader->gif, &block))
+            return library_fault(reader, reader->gif->Error);
+        if (!block)
+            break;
+    }
+    return status;
+}
+
+static rbir_status open_frames(rbir_decoding *decoding, void **state, int32_t *count) {
+    gif_reader ahead;
+    rbir_status status = open_file(&ahead, decoding);
+
+    for (*count = 0; status == RBIR_OK && *count <= RBIR_MAX_FRAMES && has_another_frame(&ahead);
+         ++*count)
+        status = skip_frame(&ahead);
+    close_file(&ahead);
+    if (status != RBIR_OK)
+        return status;
+    *state = malloc(sizeof(gif_reader));
+    return *state ? open_file(*state, decoding) : rbir_fail_no_memory(decoding);
+}
+
+static rbir_status decode_next(rbir_decoding *decoding) {
+    gif_reader *reader = decoding->frame_state;
+    const GifImageDesc *frame = &reader->gif->Image;
+
+    reader->decoding = decoding;
+
+    rbir_status status =
+        has_another_frame(reader) ? find_frame(reader) : rbir_fail_cut_short(decoding);
+    int disposal = reader->control.DisposalMode;
+
+    if (status != RBIR_OK)
+        return status;
+    rbir_begin_frame(decoding->screen,
+                     (rbir_frame){.box = {frame->Left, frame->Top, frame->Left + frame->Width,
+                                          frame->Top + frame->Height},
+                                  .blends = true,
+                                  .disposal = disposal == DISPOSE_BACKGROUND ? RBIR_DISPOSE_CLEAR
+                                              : disposal == DISPOSE_PREVIOUS ? RBIR_DISPOSE_RESTORE
+                                                                             : RBIR_DISPOSE_NOT,
+                                  .milliseconds = 10 * reader->control.DelayTime});
+    return read_frame(reader);
+}
+
+static void close_frames(void *state) {
+    close_file(state);
+    free(state);
+}
+
+const rbir_frame_decoder rbir_gif_frames = {true, open_frames, decode_next, close_frames};

@@ -14,6 +14,11 @@
 #define RBIR_MAX_DECODER_BYTES (INT64_C(1) << 30)
 #define RBIR_MAX_JPEG_SCANS 500
 #define RBIR_MAX_WEBP_CHUNKS 1000000
+#define RBIR_MAX_TIFF_SAMPLES 64
+#define RBIR_MAX_TIFF_TILE_BYTES (64U << 20)
+/* These two concern only the reading of every frame. */
+#define RBIR_MAX_FRAMES 100000
+#define RBIR_MAX_ANIMATION_PIXELS (INT64_C(1) << 34)
 
 typedef enum rbir_status {
     RBIR_OK,
@@ -85,7 +90,8 @@ typedef struct rbir_reading {
 
 #define RBIR_FORMAT_BYTES 4096
 
-/* The format, as a reading would name it, or NULL. Only the first RBIR_FORMAT_BYTES matter. */
+/* The format, as a reading would name it, or NULL. Only the first RBIR_FORMAT_BYTES matter, so a
+ * camera RAW file may pass for "tiff". */
 const char *rbir_format_name(const uint8_t *bytes, size_t size);
 
 /* Finds the format, the size and has_alpha, and checks the limits, without decoding a pixel. */

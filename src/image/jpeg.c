@@ -12,6 +12,10 @@
 
 #include "image/decoders.h"
 
+#ifndef LIBJPEG_TURBO_VERSION
+#error "Another libjpeg than libjpeg-turbo gives other signatures. Install libjpeg-turbo's headers."
+#endif
+
 #if JPEG_LIB_VERSION >= 70
 #define BLOCK_SIDE(component) ((component)->DCT_h_scaled_size)
 #else
@@ -47,10 +51,6 @@ static void require(jpeg_reader *reader, rbir_status status) {
     }
 }
 
-static rbir_status fail_unsupported(rbir_decoding *decoding, const char *kind) {
-    return rbir_fail(decoding, RBIR_IMAGE_UNSUPPORTED, "%s is not supported", kind);
-}
-
 static rbir_status library_fault(jpeg_reader *reader) {
     rbir_decoding *decoding = reader->decoding;
     int code = reader->errors.msg_code;
@@ -61,11 +61,11 @@ static rbir_status library_fault(jpeg_reader *reader) {
     if (reader->ran_out || code == JWRN_HIT_MARKER)
         return rbir_fail_cut_short(decoding);
     if (code == JERR_SOF_UNSUPPORTED)
-        return fail_unsupported(decoding, "lossless or hierarchical JPEG");
+        return rbir_fail_unsupported(decoding, "lossless or hierarchical JPEG");
     if (code == JERR_BAD_PRECISION)
-        return fail_unsupported(decoding, "JPEG with other than 8 bits per sample");
+        return rbir_fail_unsupported(decoding, "JPEG with other than 8 bits per sample");
     if (code == JERR_EMPTY_IMAGE)
-        return fail_unsupported(decoding, "JPEG without a size in its header");
+        return rbir_fail_unsupported(decoding, "JPEG without a size in its header");
     if (code == JERR_IMAGE_TOO_BIG)
         return rbir_fail(decoding, RBIR_IMAGE_OVER_LIMIT,
                          "JPEG image is over the limit of %ld pixels a side", JPEG_MAX_DIMENSION);
@@ -196,7 +196,7 @@ static rbir_status choose_model(jpeg_reader *reader) {
         decoding->model = RBIR_MODEL_YCCK;
         return RBIR_OK;
     default:
-        return fail_unsupported(decoding, "JPEG with other than 1, 3 or 4 channels");
+        return rbir_fail_unsupported(decoding, "JPEG with other than 1, 3 or 4 channels");
     }
 }
 

@@ -78,8 +78,9 @@ rbir_status rbir_open_pixel_layer(rbir_layer *layer, rbir_decoding *decoding, rb
                                   rbir_grid rows) {
     *layer = (rbir_layer){
         .samples = {.columns = columns, .rows = rows, .planes = rbir_model_planes(decoding->model)},
-        .batch = 1};
-    return rbir_open_layer(layer, decoding);
+        .batch = 1,
+        .decoding = decoding};
+    return decoding->screen ? RBIR_OK : rbir_open_layer(layer, decoding);
 }
 
 void rbir_close_layer(rbir_layer *layer) {
@@ -90,21 +91,28 @@ void rbir_close_layer(rbir_layer *layer) {
 
 rbir_status rbir_add_batch(rbir_layer *layer) {
     rbir_decoding *decoding = layer->decoding;
-    int32_t missing = layer->samples.rows.count - layer->shrunk_rows;
+    int32_t missing = layer->samples.rows.count - layer->passed_rows;
     rbir_status status = RBIR_OK;
 
     layer->waiting_rows = rbir_min(layer->waiting_rows + layer->batch, missing);
     if (decoding->kept || layer->waiting_rows < rbir_min(RBIR_STRIP, missing))
         return RBIR_OK;
     for (int i = 0; i < RBIR_MAX_CANVASES && status == RBIR_OK; i++)
-        status = rbir_draw_rows(decoding, &layer->samples, layer->shrunk_rows, layer->waiting_rows,
+        status = rbir_draw_rows(decoding, &layer->samples, layer->passed_rows, layer->waiting_rows,
                                 &layer->filters[i], 0, &decoding->canvases[i]);
-    layer->shrunk_rows += layer->waiting_rows;
+    layer->passed_rows += layer->waiting_rows;
     layer->waiting_rows = 0;
     return status;
 }
 
 rbir_status rbir_add_pixels(rbir_layer *layer, const uint8_t *pixels, int channels) {
+    if (layer->decoding->screen) {
+        rbir_grid rows = layer->samples.rows;
+
+        rbir_paint_row(layer->decoding->screen, layer->samples.columns,
+                       rows.start + layer->passed_rows++ * rows.step, pixels, channels);
+        return rbir_poll(layer->decoding);
+    }
     RBIR_KERNEL(rbir_split_pixels)
     (pixels, layer->samples.columns.count, channels, layer->decoding->model,
      rbir_layer_row(layer, 0, 0), layer->samples.plane_bytes);

@@ -1,6 +1,6 @@
 /*
- * A layer takes a decoder's rows, top to bottom. It keeps them all, or shrinks them onto the
- * canvases a strip at a time.
+ * A layer takes a decoder's rows, top to bottom. It keeps them all, shrinks them onto the
+ * canvases a strip at a time, or paints them on an animation's screen.
  */
 #ifndef RBIR_IMAGE_LAYER_H
 #define RBIR_IMAGE_LAYER_H
@@ -38,7 +38,7 @@ typedef struct rbir_layer {
 
     rbir_decoding *decoding;
     rbir_filter filters[RBIR_MAX_CANVASES];
-    int32_t shrunk_rows;
+    int32_t passed_rows; /* shrunk or painted */
     int32_t waiting_rows;
 } rbir_layer;
 

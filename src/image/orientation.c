@@ -1,6 +1,7 @@
 /* Reads the EXIF orientation and undoes it. */
 #include "image/orientation.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,17 +45,21 @@ bool rbir_exif_orientation(rbir_span exif, int *orientation) {
     uint8_t *block = malloc(sizeof EXIF_PREFIX + size);
     ExifData *data = NULL;
 
+    /* The library drops an entry that it has no memory for, and goes on. */
+    errno = 0;
     if (block) {
         memcpy(block, EXIF_PREFIX, sizeof EXIF_PREFIX);
         memcpy(block + sizeof EXIF_PREFIX, exif.bytes, size);
         data = exif_data_new_from_data(block, (unsigned)(sizeof EXIF_PREFIX + size));
         free(block);
     }
-    if (!data)
-        return false;
-    *orientation = orientation_tag(data);
+
+    bool is_whole = data && errno != ENOMEM;
+
+    if (is_whole)
+        *orientation = orientation_tag(data);
     exif_data_unref(data);
-    return true;
+    return is_whole;
 }
 
 rbir_box rbir_stored_box(int orientation, rbir_box box, int32_t width, int32_t height) {

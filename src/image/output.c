@@ -1,6 +1,7 @@
 /* Makes what the caller wants of a decoded image: opaque, in sRGB and upright. */
 #include "image/output.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -170,9 +171,14 @@ rbir_status rbir_run_decoder(rbir_decoding *decoding, rbir_status (*decode)(rbir
 
     reading->message[0] = '\0';
     decoding->cache = reading->cache ? reading->cache : &own_cache;
+    errno = 0;
 
     rbir_status status = decode(decoding);
 
+    /* Libraries report some failed allocations as damage, which must not be held against the image.
+     */
+    if ((status == RBIR_IMAGE_DAMAGED || status == RBIR_IMAGE_CUT_SHORT) && errno == ENOMEM)
+        status = rbir_fail_no_memory(decoding);
     if (status == RBIR_CANCELLED && decoding->needs_no_pixels)
         status = RBIR_OK;
     if (status == RBIR_OK && decoding->kept)

@@ -95,7 +95,8 @@ static rbir_status plan_raster(rbir_decoding *decoding) {
 
 static rbir_status plan_canvases(rbir_decoding *decoding) {
     /* Every size of an image gets the ground and the colors that its picture has. */
-    if (decoding->picture || decoding->model == RBIR_MODEL_RGBA || decoding->transform_is_for_gray)
+    if (decoding->picture || decoding->transform_is_for_gray ||
+        (decoding->model == RBIR_MODEL_RGBA && decoding->raster->kind != RBIR_RASTER_RGBA))
         decoding->canvases[RBIR_PICTURE_CANVAS] =
             canvas_of(RBIR_SIDE, RBIR_SIDE, rbir_model_planes(decoding->model));
     return decoding->raster ? plan_raster(decoding) : RBIR_OK;
@@ -173,6 +174,8 @@ rbir_status rbir_begin_pixels(rbir_decoding *decoding, int64_t width, int64_t he
                               int64_t decoder_bytes) {
     rbir_reading *reading = decoding->reading;
 
+    if (decoding->screen)
+        return check_limits(decoding, "frame", width, height, decoder_bytes);
     if (!decoding->orientation && !rbir_exif_orientation(decoding->exif, &decoding->orientation))
         return rbir_fail_no_memory(decoding);
 

@@ -5,16 +5,15 @@
 
 #include "image/decoders.h"
 
-#define SIGNATURE_BYTES 8
-#define CHUNK_HEADER_BYTES 8
-#define CHUNK_CRC_BYTES 4
+/* The default of libpng, which a build of it may change. */
+#define MOST_PROFILE_BYTES 8000000
 
 typedef struct png_reader {
     rbir_decoding *decoding;
     rbir_status status;
     png_structp png;
     png_infop info;
-    size_t position;
+    rbir_span parts[2]; /* what is left to read */
     bool lacked_memory;
     uint8_t *row;
     rbir_layer layer;
@@ -57,44 +56,25 @@ static void release(png_structp png, png_voidp memory) {
 
 static void read_bytes(png_structp png, png_bytep bytes, size_t count) {
     png_reader *reader = png_get_io_ptr(png);
-    const rbir_reading *reading = reader->decoding->reading;
+    rbir_span *part = &reader->parts[reader->parts[0].size == 0];
 
     require(reader, rbir_poll(reader->decoding));
-    if (count > reading->size - reader->position)
+    if (count > part->size)
         require(reader, rbir_fail_cut_short(reader->decoding));
-    memcpy(bytes, reading->bytes + reader->position, count);
-    reader->position += count;
-}
-
-/* The chunk may follow the pixels, where the library would find it too late to place a region. */
-static rbir_span find_exif(png_reader *reader) {
-    const rbir_reading *reading = reader->decoding->reading;
-
-    for (size_t at = SIGNATURE_BYTES; at + CHUNK_HEADER_BYTES <= reading->size;) {
-        const uint8_t *chunk = reading->bytes + at;
-        size_t length = png_get_uint_32(chunk);
-
-        if (length > reading->size - at - CHUNK_HEADER_BYTES || memcmp(chunk + 4, "IEND", 4) == 0)
-            break;
-        if (memcmp(chunk + 4, "eXIf", 4) == 0)
-            return (rbir_span){chunk + CHUNK_HEADER_BYTES, length};
-        at += CHUNK_HEADER_BYTES + length + CHUNK_CRC_BYTES;
-        require(reader, rbir_poll(reader->decoding));
+    if (count > 0) {
+        memcpy(bytes, part->bytes, count);
+        *part = (rbir_span){part->bytes + count, part->size - count};
     }
-    return (rbir_span){0};
 }
 
 static void read_header(png_reader *reader) {
     png_structp png = reader->png;
     rbir_decoding *decoding = reader->decoding;
 
-    png_set_read_fn(png, reader, read_bytes);
-    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-
-    /* Versions of the library differ on whether gAMA, cHRM or sRGB overrule a profile. */
-    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
-    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "iCCP", 1);
-    png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
+    /* Otherwise it depends on zlib whether a stream may reach further back than it says. */
+    png_set_option(png, PNG_MAXIMUM_INFLATE_WINDOW, PNG_OPTION_ON);
+    if (decoding->screen)
+        png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_DEFAULT);
     png_read_info(png, reader->info);
 
     int color_type = png_get_color_type(png, reader->info);
@@ -103,15 +83,6 @@ static void read_header(png_reader *reader) {
         decoding->model = RBIR_MODEL_RGBA;
     else
         decoding->model = color_type & PNG_COLOR_MASK_COLOR ? RBIR_MODEL_RGB : RBIR_MODEL_GRAY;
-    decoding->exif = find_exif(reader);
-
-    png_charp name;
-    int compression;
-    png_bytep profile;
-    png_uint_32 profile_size;
-
-    if (png_get_iCCP(png, reader->info, &name, &compression, &profile, &profile_size))
-        require(reader, rbir_append_profile(decoding, (rbir_span){profile, profile_size}));
     require(reader, rbir_begin_pixels(decoding, png_get_image_width(png, reader->info),
                                       png_get_image_height(png, reader->info), 0));
 }
@@ -119,6 +90,10 @@ static void read_header(png_reader *reader) {
 static void read_layer(png_reader *reader, rbir_grid columns, rbir_grid rows) {
     if (columns.count == 0 || rows.count == 0)
         return;
+    if (reader->decoding->screen) {
+        columns.start += reader->decoding->screen->frame.box.left;
+        rows.start += reader->decoding->screen->frame.box.top;
+    }
     require(reader, rbir_open_pixel_layer(&reader->layer, reader->decoding, columns, rows));
     for (int32_t row = 0; row < rows.count; row++) {
         png_read_row(reader->png, reader->row, NULL);
@@ -153,25 +128,78 @@ static void read_pixels(png_reader *reader) {
 }
 
 static void read_file(png_reader *reader) {
-    if (setjmp(png_jmpbuf(reader->png)))
-        return;
     read_header(reader);
     read_pixels(reader);
 }
 
-rbir_status rbir_decode_png(rbir_decoding *decoding) {
-    png_reader reader = {.decoding = decoding};
+static void read_chunks(png_reader *reader) {
+    png_set_chunk_malloc_max(reader->png, MOST_PROFILE_BYTES);
+    png_set_option(reader->png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
+    png_read_info(reader->png, reader->info);
+}
 
-    reader.png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &reader, on_error, on_warning,
-                                          &reader, allocate, release);
-    reader.info = png_create_info_struct(reader.png);
-    if (reader.info)
-        read_file(&reader);
-    if ((reader.status != RBIR_CANCELLED || decoding->needs_no_pixels) &&
-        (!reader.info || reader.lacked_memory))
-        reader.status = rbir_fail_no_memory(decoding);
-    rbir_close_layer(&reader.layer);
-    png_free(reader.png, reader.row);
-    png_destroy_read_struct(&reader.png, &reader.info, NULL);
-    return reader.status;
+/* Call end_reader afterwards. */
+static void run_reader(png_reader *reader, void (*read)(png_reader *)) {
+    reader->png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, reader, on_error, on_warning,
+                                           reader, allocate, release);
+    reader->info = png_create_info_struct(reader->png);
+    if (!reader->info)
+        return;
+    if (setjmp(png_jmpbuf(reader->png)))
+        return;
+    png_set_read_fn(reader->png, reader, read_bytes);
+    png_set_user_limits(reader->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    read(reader);
+}
+
+static rbir_status end_reader(png_reader *reader) {
+    if (reader->status != RBIR_CANCELLED && (!reader->info || reader->lacked_memory))
+        reader->status = rbir_fail_no_memory(reader->decoding);
+    rbir_close_layer(&reader->layer);
+    png_free(reader->png, reader->row);
+    png_destroy_read_struct(&reader->png, &reader->info, NULL);
+    return reader->status;
+}
+
+/* Has the library unpack and check one profile, in a file that ends after it. */
+static rbir_status take_profile(rbir_decoding *decoding, const rbir_png_stream *stream,
+                                rbir_span chunk) {
+    png_reader reader = {.decoding = decoding,
+                         .parts = {{stream->head, RBIR_PNG_START_BYTES}, chunk}};
+    png_charp name;
+    int compression;
+    png_bytep profile;
+    png_uint_32 size;
+
+    free(decoding->profile);
+    decoding->profile = NULL;
+    decoding->profile_size = 0;
+    run_reader(&reader, read_chunks);
+    if (rbir_is_image_fault(reader.status)) {
+        decoding->reading->message[0] = '\0';
+        reader.status = png_get_iCCP(reader.png, reader.info, &name, &compression, &profile, &size)
+                            ? rbir_append_profile(decoding, (rbir_span){profile, size})
+                            : RBIR_OK;
+    }
+    return end_reader(&reader);
+}
+
+rbir_status rbir_decode_png_stream(rbir_decoding *decoding, const rbir_png_stream *stream) {
+    png_reader reader = {.decoding = decoding,
+                         .parts = {{stream->head, stream->head_size}, stream->tail}};
+
+    run_reader(&reader, read_file);
+    return end_reader(&reader);
+}
+
+rbir_status rbir_decode_png(rbir_decoding *decoding) {
+    rbir_png_stream stream = {0};
+    rbir_status status = rbir_make_png_stream(decoding, &stream, take_profile);
+
+    if (status == RBIR_OK)
+        status = rbir_find_png_exif(decoding);
+    if (status == RBIR_OK)
+        status = rbir_decode_png_stream(decoding, &stream);
+    free(stream.head);
+    return status;
 }

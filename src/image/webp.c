@@ -1,5 +1,4 @@
 /* WebP, through libwebp. Its own scaler gives other pixels on Arm, so frames are decoded whole. */
-#include <errno.h>
 #include <string.h>
 
 #include <webp/decode.h>
@@ -106,11 +105,14 @@ static rbir_status read_frame(rbir_decoding *decoding, const WebPDemuxer *demuxe
     bool is_opaque = !frame->has_alpha && features.width == width && features.height == height;
 
     decoding->model = is_opaque ? RBIR_MODEL_RGB : RBIR_MODEL_RGBA;
-    decoding->reading->is_lossy = features.format != FORMAT_LOSSLESS;
-    decoding->exif = find_chunk(demuxer, "EXIF");
+    decoding->reading->is_lossy |= features.format != FORMAT_LOSSLESS;
 
-    rbir_status status = rbir_append_profile(decoding, find_chunk(demuxer, "ICCP"));
+    rbir_status status = RBIR_OK;
 
+    if (!decoding->screen) {
+        decoding->exif = find_chunk(demuxer, "EXIF");
+        status = rbir_append_profile(decoding, find_chunk(demuxer, "ICCP"));
+    }
     if (status == RBIR_OK)
         status =
             rbir_begin_pixels(decoding, width, height, decoder_bytes(&features, frame->has_alpha));
@@ -148,15 +150,10 @@ rbir_status rbir_decode_webp(rbir_decoding *decoding) {
         return rbir_fail(decoding, RBIR_IMAGE_OVER_LIMIT,
                          "WebP image is over the limit of %d chunks", RBIR_MAX_WEBP_CHUNKS);
 
-    /* Only errno tells a lack of memory from a damaged container. */
-    errno = 0;
-
     WebPDemuxer *demuxer = WebPDemuxPartial(&file, &state);
 
     if (demuxer && WebPDemuxGetFrame(demuxer, 1, &frame))
         status = read_frame(decoding, demuxer, &frame);
-    else if (errno == ENOMEM)
-        status = rbir_fail_no_memory(decoding);
     else if (state == WEBP_DEMUX_PARSING_HEADER || state == WEBP_DEMUX_PARSED_HEADER)
         status = rbir_fail_cut_short(decoding);
     else
@@ -165,3 +162,54 @@ rbir_status rbir_decode_webp(rbir_decoding *decoding) {
     WebPDemuxDelete(demuxer);
     return status;
 }
+
+typedef struct webp_frames {
+    WebPDemuxer *demuxer;
+    int done;
+} webp_frames;
+
+static rbir_status open_frames(rbir_decoding *decoding, void **state, int32_t *count) {
+    webp_frames *frames = *state = calloc(1, sizeof *frames);
+    WebPData file = {decoding->reading->bytes, decoding->reading->size};
+    WebPDemuxState parsed = WEBP_DEMUX_PARSE_ERROR;
+
+    if (frames)
+        frames->demuxer = WebPDemuxPartial(&file, &parsed);
+    /* It has read the same bytes for the header. */
+    if (!frames || !frames->demuxer)
+        return rbir_fail_no_memory(decoding);
+    *count = (int32_t)WebPDemuxGetI(frames->demuxer, WEBP_FF_FRAME_COUNT);
+    if (parsed != WEBP_DEMUX_DONE &&
+        (WebPDemuxGetI(frames->demuxer, WEBP_FF_FORMAT_FLAGS) & ANIMATION_FLAG))
+        return rbir_fail_cut_short(decoding);
+    return RBIR_OK;
+}
+
+static rbir_status decode_next(rbir_decoding *decoding) {
+    webp_frames *frames = decoding->frame_state;
+    WebPIterator frame;
+
+    if (!WebPDemuxGetFrame(frames->demuxer, ++frames->done, &frame))
+        return rbir_fail_cut_short(decoding);
+    rbir_begin_frame(
+        decoding->screen,
+        (rbir_frame){.box = {frame.x_offset, frame.y_offset, frame.x_offset + frame.width,
+                             frame.y_offset + frame.height},
+                     .blends = frame.blend_method == WEBP_MUX_BLEND,
+                     .disposal = frame.dispose_method == WEBP_MUX_DISPOSE_BACKGROUND
+                                     ? RBIR_DISPOSE_CLEAR
+                                     : RBIR_DISPOSE_NOT,
+                     .milliseconds = frame.duration});
+
+    rbir_status status = read_frame(decoding, frames->demuxer, &frame);
+
+    WebPDemuxReleaseIterator(&frame);
+    return status;
+}
+
+static void close_frames(void *state) {
+    WebPDemuxDelete(((webp_frames *)state)->demuxer);
+    free(state);
+}
+
+const rbir_frame_decoder rbir_webp_frames = {true, open_frames, decode_next, close_frames};

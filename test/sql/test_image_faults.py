@@ -1,5 +1,6 @@
 """Unreadable images say why, and neither they nor a cancel nor a lack of memory harm a backend."""
 
+import struct
 import threading
 import time
 
@@ -8,7 +9,9 @@ from psycopg import errors
 
 import image_files as files
 import pictures
+import tiff_files as tiffs
 from pictures import gif, jpeg, png, webp
+from tiff_files import tiff
 
 PHOTO = pictures.photo(1, (96, 64))
 BAD_FILE = errors.InvalidBinaryRepresentation
@@ -50,6 +53,19 @@ def too_large(file, name, limit):
     return file, name, errors.ProgramLimitExceeded, f"is over the limit of {limit}"
 
 
+def odd_tiff(tags, cause, error=errors.FeatureNotSupported, **options):
+    return tiff(PHOTO, tags=tags, **options), "tiff", error, cause
+
+
+def compressed_tiff_lacking_rows(mode, compression):
+    """Its one strip has only the first half of its bytes."""
+    file = pictures.encode(PHOTO.convert(mode), "TIFF", compression=compression)
+    (size,) = pictures.decode(file).tag_v2[279]
+    entry = struct.pack("<HHI", 279, 4, 1)
+    file = file.replace(entry + struct.pack("<I", size), entry + struct.pack("<I", size // 2))
+    return file, "tiff", BAD_FILE, "TIFF image is (cut short|damaged)"
+
+
 FAULTS = {
     "empty": (b"", None, BAD_FILE, "image is empty"),
     "text": (b"BMW is a maker of cars and motorcycles", None, BAD_FILE, "not an image"),
@@ -57,7 +73,6 @@ FAULTS = {
     "video": (b"\0\0\0\x14ftypisom\0\0\0\0mp41", None, BAD_FILE, "not an image"),
     "heic": named("HEIC", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"),
     "avif": named("AVIF", b"\0\0\0\x18ftypmif1\0\0\0\0mif1avif"),
-    "tiff": named("TIFF", pictures.encode(PHOTO, "TIFF")),
     "bmp": named("BMP", pictures.encode(PHOTO, "BMP")),
     "pdf": named("PDF", pictures.encode(PHOTO, "PDF")),
     "svg": named("SVG", b'\xef\xbb\xbf<?xml version="1.0"?>\n<!-- A logo -->\n<svg width="9"/>'),
@@ -66,6 +81,19 @@ FAULTS = {
     "half a png": (halved(png(PHOTO)), "png", BAD_FILE, "PNG image is cut short"),
     "half a webp": (halved(webp(PHOTO)), "webp", BAD_FILE, "WebP image is cut short"),
     "half a gif": (halved(gif(PHOTO)), "gif", BAD_FILE, "GIF image is cut short"),
+    "half a tiff": (halved(tiff(PHOTO)), "tiff", BAD_FILE, "TIFF image is cut short"),
+    "half a tiff's pixels": (halved(pictures.encode(PHOTO, "TIFF")), "tiff", BAD_FILE, "cut short"),
+    "half a fax": compressed_tiff_lacking_rows("1", "group4"),
+    "half an old fax": compressed_tiff_lacking_rows("1", "group3"),
+    "half of lzw": compressed_tiff_lacking_rows("RGB", "tiff_lzw"),
+    "half of packbits": compressed_tiff_lacking_rows("RGB", "packbits"),
+    "half a jpeg in a tiff": compressed_tiff_lacking_rows("RGB", "jpeg"),
+    "damaged tiff": (flipped(tiff(PHOTO, deflate=True), 9), "tiff", BAD_FILE, "is damaged"),
+    "tiff without a page": (b"II*\0" + bytes(99), "tiff", BAD_FILE, "it has no page"),
+    "old jpeg in a tiff": odd_tiff({tiffs.COMPRESSION: 6}, "compression 6"),
+    "floating-point tiff": odd_tiff({tiffs.SAMPLE_FORMAT: [3] * 3}, "floating-point"),
+    "lab tiff": odd_tiff({tiffs.PHOTOMETRIC: tiffs.LAB}, "other colors than"),
+    "subsampled tiff": odd_tiff({tiffs.PHOTOMETRIC: tiffs.YCBCR}, "subsampled"),
     "too few jpeg rows": (
         files.jpeg_claiming(jpeg(PHOTO), (96, 99)),
         "jpeg",
@@ -89,6 +117,9 @@ FAULTS = {
         "1 GiB",
     ),
     "huge lossless webp": too_large(lossless_webp_claiming(12000), "webp", "1 GiB"),
+    "huge tiff": too_large(tiff(PHOTO, tags={256: 20000, 257: 20000, 278: 2000}), "tiff", "268435456"),
+    "huge tile": too_large(tiff(PHOTO, tile=(96, 64), tags={322: 8192, 323: 8192}), "tiff", "64 MiB"),
+    "many channels": too_large(tiff([[[0] * 65]]), "tiff", "64 channels"),
     "many chunks": too_large(webp_of_many_chunks(1_000_000), "webp", "1000000 chunks"),
     "many scans": too_large(of_many_scans(501), "jpeg", "500 scans"),
 }

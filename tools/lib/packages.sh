@@ -43,7 +43,7 @@ install_if_offered() {
 
 install_build_packages() {
     install_packages gcc make pkg-config libc6-dev \
-        libjpeg-dev libpng-dev libwebp-dev libgif-dev libexif-dev liblcms2-dev \
+        libjpeg-dev libpng-dev libwebp-dev libgif-dev libtiff-dev libexif-dev liblcms2-dev \
         libpq-dev libglib2.0-dev libheif-dev libjansson-dev
 }
 
