@@ -4,16 +4,19 @@
 
 #include "pg/signature.h"
 
-#include "nodes/supportnodes.h"
+#include <math.h>
 
 typedef struct rbir_ball {
     rbir_value center;
     double radius; /* never NaN */
 } rbir_ball;
 
+/* As in emd(a, b) <= radius: the server sorts NaN above every number. */
+static inline double rbir_radius_of(Datum datum) {
+    return isnan(DatumGetFloat8(datum)) ? INFINITY : DatumGetFloat8(datum);
+}
+
 /* False if a field is NULL. */
 bool rbir_ball_of(Datum datum, rbir_ball *ball);
-
-Selectivity rbir_estimate_within(const SupportRequestSelectivity *request);
 
 #endif

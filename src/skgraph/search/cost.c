@@ -10,6 +10,7 @@
 #include "utils/spccache.h"
 
 #include "pg/compat.h"
+#include "pg/planner/cost.h"
 
 /* A search reads about this part of the index: the sketches. */
 #define SKETCH_PART 0.2
@@ -17,12 +18,21 @@
 #define OPERATORS_PER_SCAN 1000
 #define OPERATORS_PER_SKETCH 0.5
 #define OPERATORS_PER_HIT 100
+/* Some rows that their sketches do not exclude turn out too far. */
+#define DISTANCES_PER_HIT 1.5
 /*
  * Each further row under a LIMIT loosens the bounds, so the first rows cost more than the average
  * of a whole scan, and more in a larger table: this many times a power of the table's rows.
  */
 #define OPERATORS_PER_EARLY_HIT 45
 #define EARLY_HIT_POWER 0.3
+#define DISTANCES_PER_EARLY_HIT 20
+
+static Node *first_call(const IndexPath *path) {
+    if (path->indexorderbys != NIL)
+        return linitial(path->indexorderbys);
+    return (Node *)linitial_node(IndexClause, path->indexclauses)->rinfo->clause;
+}
 
 void skgraph_estimate_cost(PlannerInfo *root, IndexPath *path, double loop_count,
                            Cost *startup_cost, Cost *total_cost, Selectivity *selectivity,
@@ -30,8 +40,8 @@ void skgraph_estimate_cost(PlannerInfo *root, IndexPath *path, double loop_count
     const IndexOptInfo *index = path->indexinfo;
     List *conditions = NIL;
     ListCell *cell;
-    double page_cost, fetched, per_hit = OPERATORS_PER_HIT;
-    Cost search;
+    double page_cost, fetched, operators = OPERATORS_PER_HIT, distances = DISTANCES_PER_HIT;
+    Cost search, per_hit;
 
     /* The index's own operator only stands in for these, which have the estimates. */
     foreach (cell, path->indexclauses)
@@ -55,14 +65,17 @@ void skgraph_estimate_cost(PlannerInfo *root, IndexPath *path, double loop_count
     search = 0.1 * page_cost * fetched / loop_count +
              cpu_operator_cost * (OPERATORS_PER_SCAN + OPERATORS_PER_SKETCH * index->tuples);
 
-    if (path->indexorderbys != NIL && root->limit_tuples > 0)
-        per_hit = Max(per_hit, OPERATORS_PER_EARLY_HIT * pow(index->tuples, EARLY_HIT_POWER));
+    if (path->indexorderbys != NIL && root->limit_tuples > 0) {
+        operators = Max(operators, OPERATORS_PER_EARLY_HIT * pow(index->tuples, EARLY_HIT_POWER));
+        distances = DISTANCES_PER_EARLY_HIT;
+    }
+    per_hit =
+        cpu_operator_cost * operators + distances * rbir_distance_cost(root, first_call(path));
 
     *startup_cost =
         index_other_operands_eval_cost(root, path->indexorderbys) +
         index_other_operands_eval_cost(root, get_quals_from_indexclauses(path->indexclauses));
-    *total_cost =
-        *startup_cost + search + cpu_operator_cost * per_hit * *selectivity * index->rel->tuples;
+    *total_cost = *startup_cost + search + per_hit * *selectivity * index->rel->tuples;
     if (path->indexorderbys != NIL)
         *startup_cost += search;
 }
