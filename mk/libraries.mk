@@ -14,7 +14,11 @@ CLIENT_LIBRARIES = \
 	libpq-fe.h:libpq-dev:libpq-devel \
 	glib.h:libglib2.0-dev:glib2-devel \
 	jansson.h:libjansson-dev:jansson-devel \
-	libheif/heif.h:libheif-dev:libheif-devel
+	openssl/sha.h:libssl-dev:openssl-devel \
+	libheif/heif.h:libheif-dev:libheif-devel \
+	jxl/decode.h:libjxl-dev:libjxl-devel \
+	libraw/libraw.h:libraw-dev:LibRaw-devel \
+	gdk-pixbuf/gdk-pixbuf.h:libgdk-pixbuf-2.0-dev:gdk-pixbuf2-devel
 
 # $(call require_libraries,LIBRARIES,CPPFLAGS)
 define require_libraries

@@ -2,7 +2,9 @@
 
 import json
 import os
+import select
 import shutil
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -42,6 +44,22 @@ class Client:
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--json")[0].encode())
 
+    def bytes_sent(self, folder, *arguments):
+        """Runs a command through a relay, whose socket lies in the folder."""
+        info, path, sent = self.db.info, folder / ".s.PGSQL.1", 0
+        with socket.socket(socket.AF_UNIX) as listener, socket.socket(socket.AF_UNIX) as server:
+            listener.bind(str(path))
+            listener.listen()
+            process = self.start(*arguments, "-h", folder, "-p1")
+            server.connect(f"{info.host}/.s.PGSQL.{info.port}")
+            with listener.accept()[0] as client:
+                while data := (source := select.select([client, server], [], [])[0][0]).recv(65536):
+                    (server if source is client else client).sendall(data)
+                    sent += len(data) * (source is client)
+        path.unlink()
+        assert (process.communicate()[1], process.returncode) == (b"", DONE)
+        return sent
+
     def loaded(self, table="images"):
         rows = self.db.execute(f"SELECT path_bytes FROM {table}")
         return sorted(Path(os.fsdecode(path)) for (path,) in rows)
@@ -60,13 +78,16 @@ def album(folder, count):
     return sorted(save(folder / f"{seed:03}.jpg", seed) for seed in range(count))
 
 
-def heif(png, ending, *options):
-    """Encodes the bytes of a PNG as "heic" or "avif"."""
+def converted(file, ending, *options):
+    """Encodes the bytes of a PNG or JPEG as "heic", "avif" or "jxl"."""
     with tempfile.TemporaryDirectory() as folder:
-        source, target = save(Path(folder, "a.png"), png), Path(folder, f"a.{ending}")
+        source = save(Path(folder, "a.png" if file.startswith(b"\x89PNG") else "a.jpg"), file)
+        target = Path(folder, f"a.{ending}")
         command = {
             "heic": ["heif-enc", "-q", "90", "-p", "preset=ultrafast"],
             "avif": ["avifenc", "--min", "0", "--max", "8", "--speed", "9"],
+            "jxl": ["cjxl", "--effort", "3"],
         }[ending]
-        subprocess.run([*command, *options, source, "-o", target], check=True, capture_output=True)
+        output = [target] if ending == "jxl" else ["-o", target]
+        subprocess.run([*command, *options, source, *output], check=True, capture_output=True)
         return target.read_bytes()

@@ -33,7 +33,7 @@ def test_own_photos(demo):
     assert len(hits) == 10
     assert len({hit.name.split("-")[0] for hit in hits[:5]}) == 1
     assert any("Index Scan using images_sig_idx" in line for line in lines)
-    assert Path(lines[-1]).read_text().count("<figure>") == 11
+    assert Path(lines[-1]).read_text().count("<figure") == 11
     assert not hits[0].parents[1].exists()
 
 

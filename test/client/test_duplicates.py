@@ -112,7 +112,7 @@ def test_the_only_file_left_is_not_called_a_copy(rbir, tmp_path):
     linked.symlink_to(tmp_path / linked.name)
     output, errors = rbir.run("duplicates")
     assert output == ""
-    assert "left out 3" in errors
+    assert "left out 2" in errors
 
 
 def test_missing_index_is_pointed_out_and_rebuilt(rbir, tmp_path):

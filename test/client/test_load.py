@@ -26,11 +26,13 @@ def test_rows_and_indexes(rbir, tmp_path):
     for file in files:
         *row, thumbnail, modified = rbir.db.execute(
             "SELECT sig = extract_signature(%(image)s),"
+            " thumbnail = image_thumbnail(%(image)s, 128), file_sha256 = sha256(%(image)s),"
+            " format = (image_info(%(image)s)).format,"
             " copy_sig = extract_signature(%(image)s, 'copy'), width, height, file_size, data,"
             " thumbnail, modified_at FROM images WHERE path = %(path)s",
             {"image": file.read_bytes(), "path": str(file)},
         ).fetchone()
-        assert row == [True, True, 300, 200, file.stat().st_size, None]
+        assert row == [*[True] * 5, 300, 200, file.stat().st_size, None]
         assert pictures.decode(thumbnail).size == (128, 85)
         assert modified.timestamp() == pytest.approx(file.stat().st_mtime, abs=1e-5)
     indexes = rbir.db.execute(
@@ -86,7 +88,7 @@ def test_unreadable_images_are_named_and_other_files_are_not(rbir, tmp_path):
         save(tmp_path / "cut.jpg", whole[: len(whole) // 2]): "cut short",
         save(tmp_path / "empty.png", b""): "empty",
         save(tmp_path / "404.JPEG", b"<html>not found</html>"): "not an image",
-        save(tmp_path / "scan", pictures.encode(pictures.flat("red"), "TIFF")): "TIFF",
+        save(tmp_path / "scan", b"8BPS\0\1"): "Photoshop",
         save(tmp_path / "huge.jpg", whole): "limit",
         save(tmp_path / "secret.jpg", whole): "Permission denied",
         save(tmp_path / "closed/a.jpg", whole).parent: "Permission denied",
@@ -111,14 +113,6 @@ def test_unreadable_images_are_named_and_other_files_are_not(rbir, tmp_path):
     for path, reason in reasons.items():
         assert reason in said[str(path)]
     assert rbir.loaded() == photos
-
-
-def test_file_that_turns_unreadable_loses_its_row(rbir, tmp_path):
-    broken, whole = album(tmp_path, 2)
-    rbir.run("load", tmp_path)
-    save(broken, b"overwritten")
-    assert str(broken) in rbir.run("load", tmp_path, status=UNREADABLE)[1]
-    assert rbir.loaded() == [whole]
 
 
 def test_rows_of_missing_files_stay_until_pruned(rbir, tmp_path):
@@ -180,13 +174,13 @@ def test_loads_at_once(rbir, tmp_path):
 def test_interrupted_load_resumes(rbir, tmp_path, cause):
     db = rbir.db
     rbir.run("load", tmp_path)
-    photos = album(tmp_path, 100)
+    photos = [save(tmp_path / f"{number:03}", pictures.flat("red")) for number in range(400)]
     db.execute(
         "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN"
         " IF NEW.path >= TG_ARGV[0] THEN PERFORM pg_advisory_xact_lock_shared(1); END IF;"
         " RETURN NEW; END $$; SELECT pg_advisory_lock(1);"
         "CREATE TRIGGER stall BEFORE INSERT ON images FOR EACH ROW"
-        f" EXECUTE FUNCTION stall('{photos[66]}')"
+        f" EXECUTE FUNCTION stall('{photos[300]}')"
     )
     load = rbir.start("load", "--jobs", "2", tmp_path)
     stalled = "FROM pg_stat_activity WHERE wait_event = 'advisory' AND datname = current_database()"
@@ -205,6 +199,13 @@ def test_interrupted_load_resumes(rbir, tmp_path, cause):
 
     db.execute("SELECT pg_advisory_unlock(1)")
     done = len(rbir.loaded())
-    assert 0 < done <= 66
-    assert rbir.run("load", tmp_path)[0].startswith(f"{100 - done} added, 0 updated, {done} unch")
+    assert 0 < done <= 300
+    assert rbir.run("load", tmp_path)[0].startswith(f"{400 - done} added, 0 updated, {done} unch")
     assert rbir.loaded() == photos
+
+
+def test_only_results_go_to_the_server(rbir, tmp_path):
+    photo = save(tmp_path / "photos/a.jpg", pictures.jpeg(pictures.photo(1)) + bytes(1 << 20))
+    for command in (["load", photo], ["search", photo], ["search", "--copies", photo]):
+        assert 0 < rbir.bytes_sent(tmp_path, *command) < 100_000
+    assert rbir.bytes_sent(tmp_path, "load", "--store", photo) > 1 << 20

@@ -1,6 +1,7 @@
 """The pages of --html, as Chromium shows them."""
 
 import math
+from pathlib import Path
 
 import pytest
 from selenium.webdriver.common.by import By
@@ -22,6 +23,10 @@ def show(browser, page):
 
 def texts(within, selector):
     return [element.text for element in within.find_elements(By.CSS_SELECTOR, selector)]
+
+
+def unfold(browser):
+    browser.execute_script("document.querySelectorAll('details').forEach(d => d.open = true)")
 
 
 def drawn_regions(browser):
@@ -52,6 +57,10 @@ def test_similar_pictures(rbir, browser, tmp_path):
         for x, y, radius in regions
     ]
     assert len(expected) > 3
+    assert not browser.find_element(By.CSS_SELECTOR, "circle").is_displayed()
+    assert "distance" not in browser.find_element(By.TAG_NAME, "body").text
+    assert texts(browser, ".verdict")[::9] == ["Very similar", "Less similar"]
+    unfold(browser)
     assert drawn_regions(browser) == expected
 
     facets = rbir.db.execute(
@@ -62,6 +71,8 @@ def test_similar_pictures(rbir, browser, tmp_path):
     cards = browser.find_elements(By.CSS_SELECTOR, ".cards figure")
     for card, hit in zip(cards, hits, strict=True):
         assert "/".join(texts(card, ".folder") + texts(card, ".name")) == hit["path"]
+        link = card.find_element(By.CSS_SELECTOR, ".name a").get_property("href")
+        assert link == Path(hit["path"]).as_uri()
         assert texts(card, ".score") == [f"distance {hit['distance']:.4f}"]
         assert texts(card, "td:first-child") == names
         shares = [float(text) for text in texts(card, "td + td")]
@@ -76,6 +87,7 @@ def test_region_and_color(rbir, browser, tmp_path):
     box = browser.find_element(By.CSS_SELECTOR, "rect")
     sides = [box.get_dom_attribute(name) for name in ("x", "y", "width", "height")]
     assert sides == ["96", "0", "96", "64"]
+    unfold(browser)
     regions = drawn_regions(browser)
     assert regions
     assert all(x > 0.5 > y for x, y, _ in regions)
@@ -106,3 +118,18 @@ def test_names_stay_text(rbir, browser, tmp_path):
     show(browser, tmp_path / "page.html")
     assert texts(browser, ".name") == [str(query), MARKUP, "b  é\\xff"]
     assert browser.title == "Copies of a picture"
+    link = browser.find_elements(By.CSS_SELECTOR, ".cards .name a")[0].get_property("href")
+    assert link == query.as_uri()
+
+
+def test_previews_are_large_while_the_file_or_its_bytes_are_there(rbir, browser, tmp_path):
+    here, stored, gone = (save(tmp_path / name, pictures.photo(1, (900, 600))) for name in "abc")
+    rbir.run("load", "--store", stored)
+    rbir.run("load", tmp_path)
+    stored.unlink()
+    gone.unlink()
+    rbir.run("search", here, "--html", tmp_path / "page.html")
+    show(browser, tmp_path / "page.html")
+    previews = browser.find_elements(By.CSS_SELECTOR, ".cards img")
+    assert [preview.get_property("naturalWidth") for preview in previews] == [640, 640, 128]
+    assert [preview.size["width"] for preview in previews] == [320] * 3

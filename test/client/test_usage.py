@@ -36,7 +36,8 @@ def idle(module_db):
         ("search --color ff0000:0", "above 0"),
         ("search a --region 1,2,3", "X,Y,WIDTH,HEIGHT"),
         ("search a --region 1,2,0,4", "WIDTH of --region"),
-        ("search a --region 1,2,3,4 --copies", "only one of"),
+        ("search --color ff0000 --copies", "goes with neither"),
+        ("load . --force", "goes with --prune"),
         ("duplicates .", "takes no folder"),
     ],
 )
@@ -105,12 +106,12 @@ def test_ordinary_role_with_the_extension_in_another_schema(rbir, role, tmp_path
     assert len(rbir.json("duplicates")) == 1
 
 
-def test_fewer_jobs_when_connections_run_out(rbir, role, tmp_path):
+def test_one_connection_serves_all_jobs(rbir, role, tmp_path):
     rbir.db.execute(
-        f"ALTER ROLE {role} CONNECTION LIMIT 2; GRANT CREATE ON SCHEMA public TO {role}"
+        f"ALTER ROLE {role} CONNECTION LIMIT 1; GRANT CREATE ON SCHEMA public TO {role}"
     )
-    photos = album(tmp_path, 30)
-    assert "fewer jobs" in rbir.run("load", "--jobs", "30", tmp_path)[1]
+    photos = album(tmp_path, 10)
+    assert rbir.run("load", "--jobs", "30", tmp_path)[1] == ""
     assert rbir.loaded() == photos
 
 

@@ -44,7 +44,9 @@ install_if_offered() {
 install_build_packages() {
     install_packages gcc make pkg-config libc6-dev \
         libjpeg-dev libpng-dev libwebp-dev libgif-dev libtiff-dev libexif-dev liblcms2-dev \
-        libpq-dev libglib2.0-dev libheif-dev libjansson-dev
+        libpq-dev libglib2.0-dev libjansson-dev libssl-dev \
+        libheif-dev libjxl-dev libraw-dev libgdk-pixbuf-2.0-dev
+    install_if_offered libheif-plugin-{libde265,dav1d}
 }
 
 newest_packaged_version() {

@@ -1,133 +1,14 @@
-/* Connects as psql does, and runs prepared statements. */
+/* Runs statements, each in one round trip together with its transaction and its settings. */
 #include "cli/db/database.h"
 
-#include <unistd.h>
+/* Under a stricter isolation level, two loads of one file would fail rather than wait. */
+static const char begin[] = "BEGIN ISOLATION LEVEL READ COMMITTED";
 
-/*
- * A plan made for one parameter would decode the image while planning. Under a stricter isolation
- * level, two loads of one file would fail rather than wait.
- */
-static const char settings[] = "SET client_min_messages = error; SET jit = off;"
-                               "SET plan_cache_mode = force_generic_plan;"
-                               "SET default_transaction_isolation = 'read committed';"
-                               "SET extra_float_digits = 1; SET bytea_output = hex";
-
-/* Leaves most of a server's 100 connections to others. */
-#define MOST_DEFAULT_JOBS 16
-
-static struct {
-    const char *host, *port, *user, *database; /* NULL leaves it to libpq */
-    enum { PROMPT_IF_NEEDED, PROMPT_NEVER, PROMPT_ALWAYS } prompt;
-    const char *table;
-    int jobs;
-} options = {.table = "images"};
-
-/* Later connections take it from the first. */
-static char *password;
-
-static void parse_jobs(const char *text) {
-    options.jobs = cli_parse_integer("--jobs", text, 1, 1000);
-}
-
-static void never_prompt(G_GNUC_UNUSED const char *value) {
-    options.prompt = PROMPT_NEVER;
-}
-
-static void always_prompt(G_GNUC_UNUSED const char *value) {
-    options.prompt = PROMPT_ALWAYS;
-}
-
-const cli_option cli_database_options[] = {
-    {"table", 't', "NAME", "table to use (default: images)", .text = &options.table},
-    {"jobs", 'j', "N", "files to work on at once (default: one per core)", .parse = parse_jobs},
-    {"dbname", 'd', "DBNAME", "database name, connection string or URI", .text = &options.database},
-    {"host", 'h', "HOSTNAME", "server host or socket directory", .text = &options.host},
-    {"port", 'p', "PORT", "server port", .text = &options.port},
-    {"username", 'U', "USERNAME", "user name", .text = &options.user},
-    {"no-password", 'w', NULL, "never prompt for a password", .parse = never_prompt},
-    {"password", 'W', NULL, "always prompt for a password", .parse = always_prompt},
-    {0},
-};
-
-const char *cli_table_option(void) {
-    return options.table;
-}
-
-int cli_jobs_option(void) {
-    return options.jobs ? options.jobs : MIN((int)g_get_num_processors(), MOST_DEFAULT_JOBS);
-}
-
-static PGconn *open_server(void) {
-    /* A connection string overrides what stands before dbname, but not what follows it. */
-    const char *keywords[] = {"host",
-                              "port",
-                              "user",
-                              "password",
-                              "fallback_application_name",
-                              "dbname",
-                              "client_encoding",
-                              NULL};
-    const char *values[] = {options.host, options.port,     options.user, password,
-                            "rbir",       options.database, "UTF8",       NULL};
-
-    return PQconnectdbParams(keywords, values, true);
-}
-
-static cli_connection *start_session(PGconn *server) {
-    cli_connection *connection = g_new0(cli_connection, 1);
-
-    connection->server = server;
-    connection->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    PQclear(cli_require(PQexec(server, settings)));
-    /* Ends an index build when the client is interrupted. Not every platform has the means. */
-    PQclear(PQexec(server, "SET client_connection_check_interval = '1s'"));
-    return connection;
-}
-
-cli_connection *cli_connect(void) {
-    if (options.prompt == PROMPT_ALWAYS)
-        password = g_strdup(getpass("Password: "));
-
-    PGconn *server = open_server();
-
-    if (PQstatus(server) != CONNECTION_OK && PQconnectionNeedsPassword(server) &&
-        options.prompt == PROMPT_IF_NEEDED) {
-        PQfinish(server);
-        password = g_strdup(getpass("Password: "));
-        server = open_server();
-    }
-    if (PQstatus(server) != CONNECTION_OK)
-        cli_fail(CLI_NO_CONNECTION, "%s", PQerrorMessage(server));
-    return start_session(server);
-}
-
-cli_connection *cli_connect_again(cli_connection *first) {
-    PGconn *server = open_server();
-
-    if (PQstatus(server) != CONNECTION_OK) {
-        cli_note("going on with fewer jobs: %s", PQerrorMessage(server));
-        PQfinish(server);
-        return NULL;
-    }
-
-    cli_connection *connection = start_session(server);
-    g_autoptr(PGresult) inherited = CLI_QUERY(
-        first, "SELECT current_setting('search_path'), current_setting('synchronous_commit')");
-
-    CLI_RUN(connection,
-            "SELECT set_config('search_path', $1, false),"
-            " set_config('synchronous_commit', $2, false)",
-            cli_text(PQgetvalue(inherited, 0, 0)), cli_text(PQgetvalue(inherited, 0, 1)));
-    connection->table = g_strdup(first->table);
-    return connection;
-}
-
-void cli_disconnect(cli_connection *connection) {
-    PQfinish(connection->server);
-    g_hash_table_destroy(connection->statements);
-    g_free(connection->table);
-    g_free(connection);
-}
+static const char settings[] = "SELECT pg_catalog.set_config('search_path',"
+                               "  coalesce($1, pg_catalog.current_setting('search_path')), true),"
+                               " pg_catalog.set_config('jit', 'off', true),"
+                               " pg_catalog.set_config('extra_float_digits', '1', true),"
+                               " pg_catalog.set_config('bytea_output', 'hex', true)";
 
 cli_value cli_text(const char *text) {
     return (cli_value){.bytes = text};
@@ -149,29 +30,52 @@ cli_value cli_bytes(GBytes *bytes) {
                  : (cli_value){0};
 }
 
-static PGresult *require_connection(const cli_connection *connection, PGresult *result) {
-    if (PQstatus(connection->server) != CONNECTION_OK)
-        cli_fail(CLI_NO_CONNECTION, "lost the connection: %s", PQerrorMessage(connection->server));
-    return result;
+static void append_integer(GByteArray *array, guint32 number) {
+    number = GUINT32_TO_BE(number);
+    g_byte_array_append(array, (const guint8 *)&number, sizeof number);
 }
 
-static const char *prepared_name(cli_connection *connection, const char *sql) {
-    char *name = g_hash_table_lookup(connection->statements, sql);
+GBytes *cli_array_of(Oid type, const cli_value *values, size_t count, size_t stride) {
+    GByteArray *array = g_byte_array_new();
+    /* One dimension, perhaps with NULLs, whose first index is 1. */
+    const guint32 header[] = {1, 1, type, count, 1};
 
-    if (!name) {
-        g_auto(GStrv) pieces = g_strsplit(sql, "{table}", 0);
-        g_autofree char *whole = g_strjoinv(connection->table, pieces);
+    for (size_t i = 0; i < G_N_ELEMENTS(header); i++)
+        append_integer(array, header[i]);
+    for (size_t i = 0; i < count; i++) {
+        const cli_value *value = &values[i * stride];
 
-        name = g_strdup_printf("rbir_%u", g_hash_table_size(connection->statements));
-        PQclear(cli_require(
-            require_connection(connection, PQprepare(connection->server, name, whole, 0, NULL))));
-        g_hash_table_insert(connection->statements, g_strdup(sql), name);
+        append_integer(array, value->bytes ? (guint32)value->size : G_MAXUINT32);
+        if (value->bytes)
+            g_byte_array_append(array, (const guint8 *)value->bytes, value->size);
     }
-    return name;
+    return g_byte_array_free_to_bytes(array);
 }
 
-PGresult *cli_try_statement(cli_connection *connection, const char *sql, const cli_value *values,
-                            size_t count) {
+char *cli_with_names(const cli_connection *connection, const char *sql) {
+    GString *whole = g_string_new(NULL);
+
+    while (*sql) {
+        const char *end = *sql == '{' ? strchr(sql, '}') : NULL;
+        g_autofree char *name = end ? g_strndup(sql + 1, end - sql - 1) : NULL;
+        const char *meaning = name ? g_hash_table_lookup(connection->names, name) : NULL;
+
+        if (meaning) {
+            g_string_append(whole, meaning);
+            sql = end + 1;
+        } else {
+            g_string_append_c(whole, *sql++);
+        }
+    }
+    return g_string_free(whole, false);
+}
+
+static void require_connection(PGconn *server, bool is_working) {
+    if (!is_working || PQstatus(server) != CONNECTION_OK)
+        cli_fail(CLI_NO_CONNECTION, "lost the connection: %s", PQerrorMessage(server));
+}
+
+static void send_statement(PGconn *server, const char *sql, const cli_value *values, size_t count) {
     g_autofree const char **bytes = g_new(const char *, count);
     g_autofree int *sizes = g_new(int, count);
     g_autofree int *formats = g_new(int, count);
@@ -181,9 +85,73 @@ PGresult *cli_try_statement(cli_connection *connection, const char *sql, const c
         sizes[i] = values[i].size;
         formats[i] = values[i].is_binary;
     }
-    return require_connection(connection,
-                              PQexecPrepared(connection->server, prepared_name(connection, sql),
-                                             (int)count, bytes, sizes, formats, 0));
+    if (!PQsendQueryParams(server, sql, (int)count, NULL, bytes, sizes, formats, 0))
+        cli_fail(PQstatus(server) == CONNECTION_OK ? CLI_FAILED : CLI_NO_CONNECTION, "%s%s",
+                 PQstatus(server) == CONNECTION_OK ? "" : "lost the connection: ",
+                 PQerrorMessage(server));
+}
+
+/* Returns the first result that failed, or else the one at this place. */
+static PGresult *receive_results(PGconn *server, int wanted) {
+    PGresult *kept = NULL;
+
+    require_connection(server, PQpipelineSync(server));
+    for (int place = 0;;) {
+        PGresult *result = PQgetResult(server);
+
+        require_connection(server, true);
+        if (!result)
+            continue;
+        if (PQresultStatus(result) == PGRES_PIPELINE_SYNC) {
+            PQclear(result);
+            return kept;
+        }
+        if ((place++ == wanted || !cli_succeeded(result)) && (!kept || cli_succeeded(kept))) {
+            PQclear(kept);
+            kept = result;
+        } else {
+            PQclear(result);
+        }
+    }
+}
+
+static PGresult *run(cli_connection *connection, bool begins, const char *sql,
+                     const cli_value *values, size_t count, bool commits) {
+    PGconn *server = connection->server;
+
+    require_connection(server, PQenterPipelineMode(server));
+    if (begins) {
+        send_statement(server, begin, NULL, 0);
+        send_statement(server, settings, &(cli_value){.bytes = connection->search_path}, 1);
+    }
+    if (sql)
+        send_statement(server, sql, values, count);
+    if (commits)
+        send_statement(server, "COMMIT", NULL, 0);
+
+    PGresult *result = receive_results(server, begins && sql ? 2 : 0);
+
+    require_connection(server, PQexitPipelineMode(server));
+    return result;
+}
+
+void cli_begin(cli_connection *connection) {
+    PQclear(cli_require(run(connection, true, NULL, NULL, 0, false)));
+}
+
+void cli_end(cli_connection *connection) {
+    PQclear(cli_require(run(connection, false, NULL, NULL, 0, true)));
+}
+
+PGresult *cli_try_statement(cli_connection *connection, const char *sql, const cli_value *values,
+                            size_t count) {
+    g_autofree char *whole = cli_with_names(connection, sql);
+    bool is_alone = PQtransactionStatus(connection->server) == PQTRANS_IDLE;
+    PGresult *result = run(connection, is_alone, whole, values, count, is_alone);
+
+    if (is_alone && PQtransactionStatus(connection->server) != PQTRANS_IDLE)
+        cli_end(connection);
+    return result;
 }
 
 bool cli_succeeded(const PGresult *result) {
@@ -198,12 +166,6 @@ const char *cli_error_of(const PGresult *result) {
     const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
 
     return message ? message : result ? PQresultErrorMessage(result) : "out of memory";
-}
-
-bool cli_image_was_at_fault(const PGresult *result) {
-    /* Damaged, of another format, or over a limit. */
-    return cli_failed_with(result, "22P03") || cli_failed_with(result, "0A000") ||
-           cli_failed_with(result, "54000");
 }
 
 PGresult *cli_require(PGresult *result) {
@@ -228,6 +190,9 @@ bool cli_get_boolean(const PGresult *result, int row, int column) {
 }
 
 GBytes *cli_get_bytes(const PGresult *result, int row, int column) {
+    if (PQgetisnull(result, row, column))
+        return NULL;
+
     size_t size;
     unsigned char *bytes =
         PQunescapeBytea((const unsigned char *)PQgetvalue(result, row, column), &size);

@@ -1,33 +1,13 @@
-/* Connections and statements. */
+/*
+ * Statements. A pooler may give each transaction another session, so nothing outlives one: no
+ * setting, no prepared statement and no lock.
+ */
 #ifndef RBIR_CLI_DB_DATABASE_H
 #define RBIR_CLI_DB_DATABASE_H
 
-#include <libpq-fe.h>
-
-#include "cli/base/options.h"
+#include "cli/db/connection.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
-
-typedef struct cli_connection {
-    PGconn *server;
-    GHashTable *statements; /* SQL to the name that it is prepared under */
-    char *table;            /* quoted and with its schema; stands for {table} in SQL */
-} cli_connection;
-
-/* Those of every command: the server, the table and the number of jobs. */
-extern const cli_option cli_database_options[];
-
-const char *cli_table_option(void);
-int cli_jobs_option(void);
-
-/* Prompts for a password if need be, and exits on failure. */
-cli_connection *cli_connect(void);
-
-/* One more to the same table, with the same search path. Returns NULL on failure. */
-cli_connection *cli_connect_again(cli_connection *first);
-
-void cli_disconnect(cli_connection *connection);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(cli_connection, cli_disconnect)
 
 /* A statement's parameter. One that is all zero is NULL. */
 typedef struct cli_value {
@@ -42,7 +22,20 @@ cli_value cli_integer(gint64 number);
 cli_value cli_binary(const void *bytes, size_t size);
 cli_value cli_bytes(GBytes *bytes);
 
-/* Runs a statement, which is prepared on first use. Exits if the connection is lost. */
+/*
+ * Makes an array of binary values, every stride-th from the first, whose type has this OID. The
+ * caller frees it.
+ */
+GBytes *cli_array_of(Oid type, const cli_value *values, size_t count, size_t stride);
+
+/* Outside these, each statement is a transaction. After a failed one, ending rolls back. */
+void cli_begin(cli_connection *connection);
+void cli_end(cli_connection *connection);
+
+/* Replaces each {name} that the connection knows. */
+char *cli_with_names(const cli_connection *connection, const char *sql);
+
+/* Runs a statement, with its names replaced. Exits if the connection is lost. */
 PGresult *cli_try_statement(cli_connection *connection, const char *sql, const cli_value *values,
                             size_t count);
 
@@ -52,9 +45,6 @@ PGresult *cli_require(PGresult *result);
 bool cli_succeeded(const PGresult *result);
 bool cli_failed_with(const PGresult *result, const char *sqlstate);
 const char *cli_error_of(const PGresult *result);
-
-/* Whether the statement failed because it was given an unreadable image. */
-bool cli_image_was_at_fault(const PGresult *result);
 
 /* The arguments after the SQL are cli_values. */
 #define CLI_TRY(connection, sql, ...)                                                              \
@@ -66,6 +56,7 @@ bool cli_image_was_at_fault(const PGresult *result);
 gint64 cli_get_integer(const PGresult *result, int row, int column);
 double cli_get_double(const PGresult *result, int row, int column);
 bool cli_get_boolean(const PGresult *result, int row, int column);
+/* NULL for NULL. */
 GBytes *cli_get_bytes(const PGresult *result, int row, int column);
 
 #endif

@@ -1,24 +1,12 @@
-/* Turns HEIC and AVIF into PNG, with their transparency and their color space. */
-#include "cli/files/heif.h"
-
+/* HEIC and AVIF, through libheif, with their transparency and their color space. */
 #include <lcms2.h>
 #include <libheif/heif.h>
-#include <png.h>
 
-#include "cli/files/image_file.h"
+#include "cli/decode/decoder.h"
+#include "cli/decode/heif_references.h"
+#include "image/image.h"
 
-typedef struct heif_context heif_context;
-typedef struct heif_image_handle heif_image_handle;
-typedef struct heif_image heif_image;
-typedef struct heif_decoding_options heif_decoding_options;
-typedef struct heif_color_profile_nclx heif_color_profile_nclx;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(heif_context, heif_context_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(heif_image_handle, heif_image_handle_release)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(heif_image, heif_image_release)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(heif_decoding_options, heif_decoding_options_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(heif_color_profile_nclx, heif_nclx_color_profile_free)
-
-static GBytes *profile_of_primaries(const heif_color_profile_nclx *space) {
+static void make_profile(const struct heif_color_profile_nclx *space, decoder_image *image) {
     static const double srgb_curve[] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
     cmsCIExyY white = {space->color_primary_white_x, space->color_primary_white_y, 1};
     cmsCIExyYTRIPLE primaries = {{space->color_primary_red_x, space->color_primary_red_y, 1},
@@ -27,38 +15,57 @@ static GBytes *profile_of_primaries(const heif_color_profile_nclx *space) {
     cmsToneCurve *curve = cmsBuildParametricToneCurve(NULL, 4, srgb_curve);
     cmsHPROFILE profile =
         cmsCreateRGBProfile(&white, &primaries, (cmsToneCurve *[]){curve, curve, curve});
-    cmsUInt32Number size = 0;
-    void *bytes = NULL;
 
-    if (profile) {
-        cmsSaveProfileToMem(profile, NULL, &size);
-        bytes = g_malloc0(size);
-        cmsSaveProfileToMem(profile, bytes, &size);
-        cmsCloseProfile(profile);
+    if (profile && cmsSaveProfileToMem(profile, NULL, &image->header.profile_size)) {
+        uint8_t *bytes = g_malloc0(image->header.profile_size);
+
+        cmsSaveProfileToMem(profile, bytes, &image->header.profile_size);
+        image->profile = bytes;
     }
-    cmsFreeToneCurve(curve);
-    return g_bytes_new_take(bytes, size);
 }
 
-/* An ICC profile, or no bytes for sRGB. */
-static GBytes *profile_of(const heif_image_handle *handle) {
-    g_autoptr(heif_color_profile_nclx) space = NULL;
+static void read_profile(const struct heif_image_handle *handle, decoder_image *image) {
+    struct heif_color_profile_nclx *space = NULL;
     size_t size = heif_image_handle_get_raw_color_profile_size(handle);
 
     if (size > 0) {
-        void *bytes = g_malloc0(size);
+        uint8_t *bytes = g_malloc0(size);
 
         heif_image_handle_get_raw_color_profile(handle, bytes);
-        return g_bytes_new_take(bytes, size);
+        image->profile = bytes;
+        image->header.profile_size = (uint32_t)size;
+        return;
     }
     heif_image_handle_get_nclx_color_profile(handle, &space);
     if (space && space->color_primaries > heif_color_primaries_unspecified)
-        return profile_of_primaries(space);
-    return g_bytes_new(NULL, 0);
+        make_profile(space, image);
 }
 
-/* PNG has no premultiplied colors. */
-static void divide_by_alpha(heif_image *image) {
+/* The item holds an offset of 4 bytes, and then the block with or without its prefix. */
+static void read_exif(const struct heif_image_handle *handle, decoder_image *image) {
+    heif_item_id item;
+
+    if (heif_image_handle_get_list_of_metadata_block_IDs(handle, "Exif", &item, 1) == 1) {
+        size_t size = heif_image_handle_get_metadata_size(handle, item);
+        uint8_t *bytes = g_malloc0(size);
+
+        if (size > 4 && heif_image_handle_get_metadata(handle, item, bytes).code == heif_error_Ok) {
+            image->exif = bytes + 4;
+            image->header.exif_size = (uint32_t)size - 4;
+        }
+    }
+}
+
+/* For a file whose EXIF has lost its reference. iOS writes it with big-endian numbers. */
+static void search_for_exif(const uint8_t *bytes, size_t size, decoder_image *image) {
+    static const char start[] = "MM\0*\0\0\0\b";
+
+    image->exif = memmem(bytes, size, start, sizeof start - 1);
+    if (image->exif)
+        image->header.exif_size = MIN(bytes + size - image->exif, G_MAXUINT16);
+}
+
+static void divide_by_alpha(struct heif_image *image) {
     int stride;
     uint8_t *pixels = heif_image_get_plane(image, heif_channel_interleaved, &stride);
     int width = heif_image_get_width(image, heif_channel_interleaved);
@@ -72,97 +79,77 @@ static void divide_by_alpha(heif_image *image) {
         }
 }
 
-static void append_bytes(png_structp writer, png_bytep bytes, size_t size) {
-    g_byte_array_append(png_get_io_ptr(writer), bytes, (guint)size);
-}
-
-static void ignore_warning(G_GNUC_UNUSED png_structp writer, G_GNUC_UNUSED const char *message) {
-}
-
-static void write_png(png_structp writer, png_infop info, const heif_image *image,
-                      GBytes *profile) {
-    int stride;
-    const uint8_t *pixels = heif_image_get_plane_readonly(image, heif_channel_interleaved, &stride);
-    int height = heif_image_get_height(image, heif_channel_interleaved);
-    bool has_alpha = heif_image_get_chroma_format(image) == heif_chroma_interleaved_RGBA;
-
-    /* Compressing would take longer than decoding did, and the PNG is not kept. */
-    png_set_compression_level(writer, 0);
-    png_set_filter(writer, 0, PNG_FILTER_NONE);
-    /* A damaged profile is left out. */
-    png_set_benign_errors(writer, true);
-    png_set_IHDR(writer, info, heif_image_get_width(image, heif_channel_interleaved), height, 8,
-                 has_alpha ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
-                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    if (g_bytes_get_size(profile) > 0)
-        png_set_iCCP(writer, info, "ICC", PNG_COMPRESSION_TYPE_BASE,
-                     g_bytes_get_data(profile, NULL), (png_uint_32)g_bytes_get_size(profile));
-    png_write_info(writer, info);
-    for (int y = 0; y < height; y++)
-        png_write_row(writer, pixels + (size_t)y * stride);
-    png_write_end(writer, NULL);
-}
-
-static bool encode_png(const heif_image *image, GBytes *profile, GByteArray *file) {
-    png_structp writer = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, ignore_warning);
-    png_infop info = png_create_info_struct(writer);
-    volatile bool is_written = false;
-
-    if (info && setjmp(png_jmpbuf(writer)) == 0) {
-        png_set_write_fn(writer, file, append_bytes, NULL);
-        write_png(writer, info, image, profile);
-        is_written = true;
-    }
-    png_destroy_write_struct(&writer, &info);
-    return is_written;
-}
-
-static void *start_libheif(G_GNUC_UNUSED void *argument) {
-    heif_init(NULL);
-    return NULL;
-}
-
-static char *refusal(struct heif_error error) {
-    return g_strchomp(g_strdup_printf("cannot read HEIC or AVIF image: %s", error.message));
-}
-
-char *cli_convert_heif(GBytes *heif, GBytes **png) {
-    static GOnce once = G_ONCE_INIT;
-
-    g_once(&once, start_libheif, NULL);
-
-    g_autoptr(heif_context) context = heif_context_alloc();
-    g_autoptr(heif_decoding_options) options = heif_decoding_options_alloc();
-    g_autoptr(heif_image_handle) handle = NULL;
-    g_autoptr(heif_image) image = NULL;
-    struct heif_error error = heif_context_read_from_memory_without_copy(
-        context, g_bytes_get_data(heif, NULL), g_bytes_get_size(heif), NULL);
-
+static void require(struct heif_error error, bool is_avif) {
     if (error.code == heif_error_Ok)
-        error = heif_context_get_primary_image_handle(context, &handle);
-    if (error.code != heif_error_Ok)
-        return refusal(error);
+        return;
+    /* Which code a missing plugin gets depends on the release. */
+    if (error.code != heif_error_Invalid_input &&
+        !heif_have_decoder_for_format(is_avif ? heif_compression_AV1 : heif_compression_HEVC))
+        decoder_refuse("libheif has no decoder for %s: install the package %s",
+                       is_avif ? "AVIF" : "HEIC",
+                       is_avif ? "libheif-plugin-dav1d"
+                               : "libheif-plugin-libde265 (on Fedora, libheif-freeworld)");
+    decoder_refuse("cannot read %s image with libheif %s: %s", is_avif ? "AVIF" : "HEIC",
+                   heif_get_version(), error.message);
+}
+
+static struct heif_context *new_context(void) {
+    struct heif_context *context = heif_context_alloc();
+
+#if LIBHEIF_HAVE_VERSION(1, 19, 0)
+    /* By default a block may have 512 MB, and the 200 megapixels of a phone take 600. */
+    struct heif_security_limits *limits = heif_context_get_security_limits(context);
+
+    limits->max_memory_block_size =
+        MAX(limits->max_memory_block_size, UINT64_C(8) * RBIR_MAX_IMAGE_PIXELS);
+#endif
+    return context;
+}
+
+void decoder_read_heif(uint8_t *bytes, size_t size, decoder_image *image) {
+    bool is_avif = heif_has_compatible_brand(bytes, (int)size, "avif") == 1;
+
+    heif_init(NULL);
+
+    struct heif_context *context = new_context();
+    struct heif_error error =
+        heif_context_read_from_memory_without_copy(context, bytes, size, NULL);
+
+    image->header.frames = heif_context_get_number_of_top_level_images(context);
+    if (error.code != heif_error_Ok && decoder_simplify_references(bytes, size)) {
+        context = new_context();
+        error = heif_context_read_from_memory_without_copy(context, bytes, size, NULL);
+        /* What was attached now counts as an image of its own. */
+        image->header.frames = 1;
+        search_for_exif(bytes, size, image);
+    }
+    require(error, is_avif);
+    if (heif_has_compatible_brand(bytes, (int)size, "msf1") == 1)
+        image->header.frames = MAX(image->header.frames, 2);
+
+    struct heif_image_handle *handle = NULL;
+    struct heif_decoding_options *options = heif_decoding_options_alloc();
+    struct heif_image *decoded = NULL;
+    int stride;
+
+    require(heif_context_get_primary_image_handle(context, &handle), is_avif);
+    decoder_check_size(heif_image_handle_get_width(handle), heif_image_handle_get_height(handle));
 
     bool has_alpha = heif_image_handle_has_alpha_channel(handle);
-    int width = heif_image_handle_get_width(handle);
-    int height = heif_image_handle_get_height(handle);
 
-    if ((double)width * height * (has_alpha ? 4 : 3) > CLI_MOST_IMAGE_BYTES)
-        return g_strdup_printf("image of %d x %d pixels is over the limit", width, height);
     options->convert_hdr_to_8bit = true;
-    error = heif_decode_image(
-        handle, &image, heif_colorspace_RGB,
-        has_alpha ? heif_chroma_interleaved_RGBA : heif_chroma_interleaved_RGB, options);
-    if (error.code != heif_error_Ok)
-        return refusal(error);
+    require(heif_decode_image(
+                handle, &decoded, heif_colorspace_RGB,
+                has_alpha ? heif_chroma_interleaved_RGBA : heif_chroma_interleaved_RGB, options),
+            is_avif);
     if (has_alpha && heif_image_handle_is_premultiplied_alpha(handle))
-        divide_by_alpha(image);
-
-    g_autoptr(GBytes) profile = profile_of(handle);
-    g_autoptr(GByteArray) file = g_byte_array_new();
-
-    if (!encode_png(image, profile, file))
-        return g_strdup("cannot convert HEIC or AVIF image to PNG");
-    *png = g_byte_array_free_to_bytes(g_steal_pointer(&file));
-    return NULL;
+        divide_by_alpha(decoded);
+    image->pixels = heif_image_get_plane_readonly(decoded, heif_channel_interleaved, &stride);
+    image->stride = stride;
+    image->header.width = heif_image_get_width(decoded, heif_channel_interleaved);
+    image->header.height = heif_image_get_height(decoded, heif_channel_interleaved);
+    image->header.channels = has_alpha ? 4 : 3;
+    image->header.is_lossy = true;
+    read_profile(handle, image);
+    read_exif(handle, image);
 }

@@ -4,6 +4,7 @@
 #include "cli/duplicates/groups.h"
 #include "cli/output/json.h"
 #include "cli/output/page.h"
+#include "cli/base/parallel.h"
 #include "cli/base/path.h"
 
 static struct {
@@ -46,7 +47,7 @@ static void print_json(const GPtrArray *groups) {
 }
 
 static void write_page(cli_connection *connection, const char *path, const GPtrArray *groups) {
-    FILE *page = cli_open_page(path, "Groups of copies");
+    FILE *page = cli_open_page("Groups of copies", ".cards { display: flex; gap: 16px }\n");
 
     fprintf(page, "<p class=\"note\">%s</p>\n",
             groups->len == 0 ? "None found."
@@ -60,10 +61,15 @@ static void write_page(cli_connection *connection, const char *path, const GPtrA
         for (guint j = 0; j < group->len; j++) {
             const cli_member *member = &g_array_index(group, cli_member, j);
 
-            cli_start_card(page, connection, member->row);
+            g_autoptr(GBytes) preview = cli_stored_preview_of(connection, member->row, 0);
+
+            fputs("<figure>", page);
+            if (preview)
+                cli_write_jpeg(page, preview);
+            cli_write_caption(page, member->row);
             if (j > 0)
                 fprintf(page, "<div class=\"score\">correlation %.3f</div>", member->correlation);
-            cli_end_card(page);
+            fputs("</figure>\n", page);
         }
         fputs("</div></section>\n", page);
     }
@@ -77,15 +83,15 @@ static cli_status run(G_GNUC_UNUSED char **operands) {
     if (!cli_has_index(connection, "copy_sig"))
         cli_note("this is slow without the indexes, which \"rbir load\" builds when it finishes");
 
-    cli_pictures pictures = cli_propose_pairs(connection, cli_jobs_option());
-    g_autoptr(GPtrArray) groups = cli_find_groups(connection, cli_jobs_option(), &pictures);
+    cli_pictures pictures = cli_propose_pairs(connection, cli_jobs());
+    g_autoptr(GPtrArray) groups = cli_find_groups(connection, cli_jobs(), &pictures);
 
+    if (options.html)
+        write_page(connection, options.html, groups);
     if (options.json)
         print_json(groups);
     else
         print_lines(groups);
-    if (options.html)
-        write_page(connection, options.html, groups);
     cli_clear_pictures(&pictures);
     return CLI_DONE;
 }

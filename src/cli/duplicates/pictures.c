@@ -11,10 +11,10 @@
 /* clang-format off */
 #define NEAREST_SQL(column, radius)                                                                \
     "SELECT near.id FROM {table} own,"                                                             \
-    " LATERAL (SELECT id, " column " <-> own." column " AS distance FROM {table}"                  \
+    " LATERAL (SELECT id, " column " <-> own." column " AS distance FROM {table} t"                  \
     "  WHERE emd_within(" column ", own." column ", " G_STRINGIFY(radius) ")"                      \
     "  ORDER BY distance LIMIT %zu) near"                                                          \
-    " WHERE own.id = $1 ORDER BY distance, near.id"
+    " WHERE own.id = $1 ORDER BY near.distance, near.id"
 /* clang-format on */
 
 #define MOST_BY_COPY 12
@@ -34,7 +34,8 @@ int cli_compare_larger_first(const void *a, const void *b) {
 static void read_pictures(cli_connection *connection, proposing *self) {
     g_autoptr(GHashTable) by_thumbnail = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(PGresult) result =
-        CLI_QUERY(connection, "SELECT " CLI_ROW_COLUMNS ", sha256(thumbnail) FROM {table}"
+        CLI_QUERY(connection, "SELECT " CLI_ROW_COLUMNS ", sha256(thumbnail) FROM {table} t"
+                              " WHERE {problem} IS NULL"
                               " ORDER BY width::bigint * height DESC, file_size DESC, path_bytes");
     cli_pictures *pictures = &self->pictures;
 

@@ -1,25 +1,35 @@
-/* Reads image files for the server. */
+/* Opens an image of any format that the client reads. Safe on any thread. */
 #ifndef RBIR_CLI_FILES_IMAGE_FILE_H
 #define RBIR_CLI_FILES_IMAGE_FILE_H
 
-#include "cli/base/report.h"
-
-/* A message to the server must stay under 1 GiB. */
-#define CLI_MOST_IMAGE_BYTES 1000000000
+#include "cli/files/file.h"
+#include "image/image.h"
 
 typedef struct cli_image_file {
     GBytes *original;
-    GBytes *converted; /* a PNG, where the server cannot read the original; else NULL */
+    const char *format; /* jpeg, png, webp, gif, tiff, heic, avif, jxl, bmp or raw */
+    bool has_exif;
+    gint64 taken; /* as cli_taken_by_exif gives it */
+
+    /* The rest is set only for formats that the image layer does not decode. */
+    GBytes *decoded;
+    rbir_pixels pixels; /* of the first frame; they lie in decoded */
+    int frames;         /* 2 if there are several, but their number is unknown */
+    bool is_lossy;
 } cli_image_file;
 
 void cli_clear_image_file(cli_image_file *file);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cli_image_file, cli_clear_image_file)
 
-/* Returns NULL, or why the file is unreadable, for the caller to free. */
+/*
+ * Both fill a zeroed file. They return NULL, or why it is unreadable, for the caller to free. The
+ * path's ending tells camera RAW files from the TIFF that many of them look like.
+ */
 char *cli_read_image_file(const char *path, cli_image_file *file);
+char *cli_open_image_bytes(GBytes *bytes, const char *path, cli_image_file *file);
 
-/* What to send to the server. */
-GBytes *cli_readable_bytes(const cli_image_file *file);
+/* For any function of image/image.h. The file must outlast it. */
+rbir_reading cli_reading_of(const cli_image_file *file);
 
 bool cli_is_named_like_image(const char *path);
 

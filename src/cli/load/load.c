@@ -1,151 +1,175 @@
 /* rbir load: decides which files need loading, and counts what became of them. */
 #include "cli/load/load.h"
 
-#include "cli/load/batch.h"
-#include "cli/db/table.h"
-#include "cli/db/workers.h"
+#include <errno.h>
+#include <stdio.h>
 
-typedef struct load {
-    GArray *uploads; /* of cli_upload; the file of one that is no image becomes NULL */
-    size_t added, updated, unchanged, unreadable, others, gone;
-} load;
+#include "cli/base/path.h"
+#include "cli/load/ingest.h"
+#include "cli/load/moves.h"
+#include "cli/load/prune.h"
 
-static struct { bool store, prune; } options;
+/* Storing a file this large may cost a small server its process, so such files come last. */
+#define HUGE_FILE_BYTES (64 << 20)
 
-static _Thread_local cli_batch batch;
+static struct {
+    bool store, prune, force;
+    GPtrArray *excluded_globs;
+} options;
 
-static void delete_row(cli_connection *connection, gint64 id) {
-    CLI_RUN(connection, "DELETE FROM {table} WHERE id = $1", cli_integer(id));
+typedef struct tally {
+    size_t outcomes[CLI_OUTCOMES];
+    size_t unchanged, moved, skipped, gone;
+    bool is_pruned;
+} tally;
+
+static bool is_huge(const cli_job *job) {
+    return job->stores && job->file->size >= HUGE_FILE_BYTES;
 }
 
-static void load_file(cli_connection *connection, size_t number, void *uploads) {
-    cli_upload *upload = &g_array_index((GArray *)uploads, cli_upload, number);
+static int compare_smaller_first(const void *a, const void *b) {
+    gint64 first = ((const cli_job *)a)->file->size, second = ((const cli_job *)b)->file->size;
 
-    if (upload->has_row || cli_is_meant_as_image(upload->file->path))
-        cli_add_to_batch(connection, &batch, upload);
-    else
-        upload->file = NULL;
+    return (first > second) - (first < second);
 }
 
-static void send_last_batch(cli_connection *connection) {
-    cli_send_batch(connection, &batch);
-}
+static void plan_jobs(const cli_inventory *inventory, GArray *jobs, GArray *huge, tally *counts) {
+    for (size_t i = 0; i < inventory->found_count; i++) {
+        const cli_known *known = inventory->found[i].known;
+        cli_job job = {.file = inventory->found[i].file,
+                       .known = known,
+                       .stores = options.store || (known && known->is_stored)};
 
-static void settle(cli_connection *connection, load *self, const cli_upload *upload) {
-    if (!upload->file)
-        self->others++;
-    else if (upload->fault)
-        self->unreadable++;
-    else if (upload->has_row)
-        self->updated++;
-    else
-        self->added++;
-    /* The row describes what the file no longer holds, but stored bytes may be the only good copy.
-     */
-    if (upload->fault && upload->has_row && !upload->is_stored)
-        delete_row(connection, upload->id);
-    g_free(upload->fault);
-}
-
-static bool is_under_a_root(const char *path, const GPtrArray *roots) {
-    for (guint i = 0; i < roots->len; i++)
-        if (cli_is_within(path, roots->pdata[i]))
-            return true;
-    return false;
-}
-
-/* Compares the files with the table's rows, and keeps those that need loading. */
-static void plan_load(cli_connection *connection, const cli_listing *listing, load *self) {
-    g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree cli_upload *all = g_new0(cli_upload, listing->files->len);
-    g_autoptr(PGresult) rows =
-        CLI_QUERY(connection, "SELECT " CLI_ROW_COLUMNS ", data IS NOT NULL FROM {table}");
-
-    for (guint i = 0; i < listing->files->len; i++) {
-        all[i].file = &g_array_index(listing->files, cli_file, i);
-        all[i].store = options.store;
-        g_hash_table_insert(by_path, all[i].file->path, &all[i]);
+        if (known && known->is_complete && !known->has_problem &&
+            cli_same_version(job.file, &known->row.file) && job.stores == known->is_stored)
+            counts->unchanged++;
+        else
+            g_array_append_val(is_huge(&job) ? huge : jobs, job);
     }
-    for (int i = 0; i < PQntuples(rows); i++) {
-        cli_row known = cli_get_row(rows, i);
-        bool is_stored = cli_get_boolean(rows, i, CLI_AFTER_ROW);
-        cli_upload *upload = g_hash_table_lookup(by_path, known.file.path);
+    for (size_t i = 0; i < inventory->known_count; i++)
+        if (!inventory->known[i].found && !inventory->known[i].is_complete)
+            g_array_append_vals(jobs, &(cli_job){.known = &inventory->known[i]}, 1);
+    g_array_sort(huge, compare_smaller_first);
+}
 
-        if (!upload) {
-            if (is_under_a_root(known.file.path, listing->roots) &&
-                cli_look_for(&known.file) == CLI_FILE_GONE) {
-                self->gone++;
-                if (options.prune)
-                    delete_row(connection, known.id);
-            }
-        } else if (cli_same_version(upload->file, &known.file) && (is_stored || !options.store)) {
-            self->unchanged++;
-            *upload = (cli_upload){0};
-        } else {
-            upload->has_row = true;
-            upload->is_stored = is_stored;
-            upload->id = known.id;
-            upload->store |= is_stored;
+static void run_jobs(cli_connection *connection, const GArray *jobs, tally *counts) {
+    cli_ingest(connection, (cli_job *)jobs->data, jobs->len);
+    for (guint i = 0; i < jobs->len; i++) {
+        const cli_job *job = &g_array_index(jobs, cli_job, i);
+
+        counts->outcomes[job->outcome]++;
+        counts->unchanged += job->outcome == CLI_COMPLETED && job->file;
+    }
+}
+
+/* Of the rows under the roots whose files were not found, marks or returns those that need it. */
+static GPtrArray *find_gone_rows(cli_connection *connection, const cli_inventory *inventory,
+                                 tally *counts) {
+    GPtrArray *gone = g_ptr_array_new();
+
+    for (size_t i = 0; i < inventory->known_count; i++) {
+        cli_known *known = &inventory->known[i];
+        const cli_file *file = &known->row.file;
+        struct stat status;
+
+        if (known->found || !cli_is_under_a_root(inventory->listing, file->path))
+            continue;
+        if (cli_look_for(file) == CLI_FILE_GONE || g_file_test(file->path, G_FILE_TEST_IS_DIR)) {
+            g_ptr_array_add(gone, known);
+        } else if (stat(file->path, &status) != 0) {
+            /* The walk has named the folder. */
+            if (!known->has_problem)
+                cli_mark_row(connection, &known->row, g_strerror(errno));
+        } else if (!S_ISREG(status.st_mode)) {
+            cli_note_path(file->path, "not a regular file");
+            cli_mark_row(connection, &known->row, "not a regular file");
+            counts->outcomes[CLI_FAULTY]++;
         }
-        g_free(known.file.path);
     }
-    for (guint i = 0; i < listing->files->len; i++)
-        if (all[i].file)
-            g_array_append_val(self->uploads, all[i]);
+    return gone;
 }
 
-/* One commit that waits for the disk covers all before it, provided that it writes something. */
-static void make_durable(cli_connection *connection) {
-    CLI_RUN(connection, "RESET synchronous_commit");
-    CLI_RUN(connection, "SELECT FROM {table} LIMIT 1 FOR KEY SHARE");
-}
+static void print_summary(const tally *counts) {
+    const struct {
+        size_t count;
+        const char *words;
+    } rest[] = {
+        {counts->moved, "moved"},
+        {counts->outcomes[CLI_NO_IMAGE], "not images"},
+        {counts->skipped, "skipped (bins, thumbnails, snapshots or excluded)"},
+        {counts->outcomes[CLI_COMPLETED], "older rows completed"},
+        {counts->gone, counts->is_pruned ? "pruned" : "gone (--prune deletes their rows)"},
+    };
 
-static void print_summary(const load *self) {
-    printf("%zu added, %zu updated, %zu unchanged, %zu unreadable", self->added, self->updated,
-           self->unchanged, self->unreadable);
-    if (self->others > 0)
-        printf(", %zu not images", self->others);
-    if (self->gone > 0)
-        printf(options.prune ? ", %zu pruned" : ", %zu gone (--prune deletes their rows)",
-               self->gone);
+    printf("%zu added, %zu updated, %zu unchanged, %zu unreadable", counts->outcomes[CLI_ADDED],
+           counts->outcomes[CLI_UPDATED], counts->unchanged - MIN(counts->moved, counts->unchanged),
+           counts->outcomes[CLI_FAULTY]);
+    for (size_t i = 0; i < G_N_ELEMENTS(rest); i++)
+        if (rest[i].count > 0)
+            printf(", %zu %s", rest[i].count, rest[i].words);
     putchar('\n');
 }
 
 static cli_status run(char **operands) {
     g_autoptr(cli_connection) connection = cli_connect();
-    cli_listing listing = cli_walk(operands);
-    load self = {.uploads = g_array_new(false, false, sizeof(cli_upload)),
-                 .unreadable = listing.unreadable};
+    cli_listing listing = cli_walk(operands, options.excluded_globs);
+    tally counts = {.outcomes[CLI_FAULTY] = listing.unreadable, .skipped = listing.skipped};
+    g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(cli_job));
+    g_autoptr(GArray) huge = g_array_new(false, false, sizeof(cli_job));
 
     cli_open_table(connection, true);
-    CLI_RUN(connection, "SET synchronous_commit = off");
-    plan_load(connection, &listing, &self);
-    cli_run_tasks(
-        connection, cli_jobs_option(),
-        (cli_tasks){"loading", self.uploads->len, load_file, self.uploads, send_last_batch});
-    for (guint i = 0; i < self.uploads->len; i++)
-        settle(connection, &self, &g_array_index(self.uploads, cli_upload, i));
+
+    cli_inventory inventory = cli_take_inventory(connection, &listing);
+
+    counts.moved = cli_follow_moves(connection, &inventory, options.prune);
+    plan_jobs(&inventory, jobs, huge, &counts);
+    run_jobs(connection, jobs, &counts);
     /* Building an index over the first rows is quicker than growing it with them. */
     cli_index_table(connection);
+    run_jobs(connection, huge, &counts);
+
+    g_autoptr(GPtrArray) gone = find_gone_rows(connection, &inventory, &counts);
+    bool is_refused = options.prune && !options.force && cli_refuse_pruning(&inventory, gone);
+
+    counts.gone = gone->len;
+    counts.is_pruned = options.prune && !is_refused;
+    if (counts.is_pruned && gone->len > 0)
+        cli_prune(connection, gone);
     /* A search that follows at once would otherwise be planned for the table as it was. */
-    if (self.added > self.unchanged / 10)
-        CLI_RUN(connection, "ANALYZE {table} (id, sig, copy_sig)");
-    make_durable(connection);
-    print_summary(&self);
-    g_array_unref(self.uploads);
+    if (counts.outcomes[CLI_ADDED] + counts.outcomes[CLI_COMPLETED] > inventory.known_count / 10)
+        CLI_RUN(connection, "ANALYZE {table} (id, sig, copy_sig, {problem})");
+    print_summary(&counts);
+    cli_clear_inventory(&inventory);
     cli_clear_listing(&listing);
-    return self.unreadable > 0 ? CLI_UNREADABLE : CLI_DONE;
+    return is_refused ? CLI_FAILED : counts.outcomes[CLI_FAULTY] > 0 ? CLI_UNREADABLE : CLI_DONE;
 }
 
 static void check(char **operands) {
     if (!operands[0])
         cli_fail(CLI_USAGE, "load needs a folder");
+    if (options.force && !options.prune)
+        cli_fail(CLI_USAGE, "--force goes with --prune");
+}
+
+static void exclude(const char *text) {
+    /* The shell completes a folder's name as ./name/. */
+    char *glob = g_strdup(g_str_has_prefix(text, "./") ? text + 2 : text);
+
+    if (g_str_has_suffix(glob, "/"))
+        glob[strlen(glob) - 1] = '\0';
+    if (!glob[0])
+        cli_fail(CLI_USAGE, "--exclude needs a name or a pattern");
+    if (!options.excluded_globs)
+        options.excluded_globs = g_ptr_array_new();
+    g_ptr_array_add(options.excluded_globs, glob);
 }
 
 static const cli_option load_options[] = {
+    {"exclude", 0, "GLOB", "skip files and folders that match; may be repeated", .parse = exclude},
     {"store", .help = "keep each file's bytes too, in the column data", .flag = &options.store},
     {"prune", .help = "delete the rows of files that are gone from these folders",
      .flag = &options.prune},
+    {"force", .help = "prune even where a disk seems not to be mounted", .flag = &options.force},
     {0},
 };
 

@@ -1,123 +1,195 @@
 /*
- * Sends images. A statement is a transaction, and a path has at most one row, so a load may stop
- * anywhere. Statements lock paths in ascending order, so two loads cannot deadlock.
+ * Sends changes in binary. Many rows go as one array for each column, which is planned as fast as
+ * one row is. One row goes as plain values, which spares the server copies of a large file.
  */
-#include "cli/load/batch.h"
+#include "cli/load/store.h"
 
 #include "cli/base/path.h"
-#include "cli/db/table.h"
+#include "cli/db/extension.h"
 
-#define BATCH_BYTES (1 << 20)
+/* PostgreSQL counts from the year 2000. */
+#define EPOCH_MICROSECONDS (INT64_C(946684800) * G_USEC_PER_SEC)
 
-static const char *const value_types[] = {"text",   "bytea", "bigint",  "bigint",
-                                          "bigint", "bytea", "boolean", "bytea"};
-#define FILE_VALUES G_N_ELEMENTS(value_types)
+typedef enum field {
+    ID,
+    PATH,
+    PATH_BYTES,
+    FILE_SIZE,
+    MODIFIED,
+    CHANGED,
+    HOST,
+    DEVICE,
+    INODE,
+    WIDTH,
+    HEIGHT,
+    SIG,
+    COPY_SIG,
+    THUMBNAIL,
+    SHA256,
+    FORMAT,
+    HAS_EXIF,
+    TAKEN,
+    MOSAIC,
+    VERSION,
+    DATA,
+    PROBLEM,
+    FIELDS
+} field;
 
-/* The thumbnail comes first, since the other functions then reuse its decoding. */
-static const char before_values[] =
-    "INSERT INTO {table} (path, path_bytes, file_size, modified_at, changed_at,"
-    " width, height, sig, copy_sig, thumbnail, data)"
-    " SELECT path, path_bytes, file_size, to_timestamp(0) + modified * interval '1 microsecond',"
-    " to_timestamp(0) + changed * interval '1 microsecond', (info).width, (info).height,"
-    " sig, copy_sig, thumbnail, CASE WHEN store THEN coalesce(original, image) END"
-    " FROM (SELECT *, image_thumbnail(image, " CLI_THUMBNAIL_SIZE ") AS thumbnail,"
-    "  image_info(image) AS info, extract_signature(image) AS sig,"
-    "  extract_signature(image, 'copy') AS copy_sig FROM (VALUES ";
-static const char after_values[] =
-    ") file (path, path_bytes, file_size, modified, changed, image, store, original)"
-    " OFFSET 0) computed";
-static const char on_conflict[] =
-    " ON CONFLICT (sha256(path_bytes)) DO UPDATE SET file_size = excluded.file_size,"
-    " modified_at = excluded.modified_at, changed_at = excluded.changed_at,"
-    " width = excluded.width, height = excluded.height, sig = excluded.sig,"
-    " copy_sig = excluded.copy_sig, thumbnail = excluded.thumbnail, data = excluded.data";
+static const struct {
+    const char *column, *type;
+    cli_parts part;
+} fields[FIELDS] = {
+    [ID] = {"id", "int8", 0},
+    [PATH] = {"path", "text", CLI_PATH},
+    [PATH_BYTES] = {"path_bytes", "bytea", CLI_PATH},
+    [FILE_SIZE] = {"file_size", "int8", CLI_STATUS},
+    [MODIFIED] = {"modified_at", "timestamptz", CLI_STATUS},
+    [CHANGED] = {"changed_at", "timestamptz", CLI_STATUS},
+    [HOST] = {"{file_host}", "text", CLI_STATUS},
+    [DEVICE] = {"{file_device}", "int8", CLI_STATUS},
+    [INODE] = {"{file_inode}", "int8", CLI_STATUS},
+    [WIDTH] = {"width", "int8", CLI_PICTURE},
+    [HEIGHT] = {"height", "int8", CLI_PICTURE},
+    [SIG] = {"sig", "bitsignature", CLI_PICTURE},
+    [COPY_SIG] = {"copy_sig", "bitsignature", CLI_PICTURE},
+    [THUMBNAIL] = {"thumbnail", "bytea", CLI_PICTURE},
+    [SHA256] = {"{file_sha256}", "bytea", CLI_DETAILS},
+    [FORMAT] = {"{format}", "text", CLI_DETAILS},
+    [HAS_EXIF] = {"{has_exif}", "bool", CLI_DETAILS},
+    [TAKEN] = {"{taken_at}", "timestamp", CLI_DETAILS},
+    [MOSAIC] = {"{mosaic}", "bytea", CLI_DETAILS},
+    [VERSION] = {"{rbir_version}", "text", CLI_DETAILS},
+    [DATA] = {"data", "bytea", CLI_DATA},
+    [PROBLEM] = {"{problem}", "text", CLI_PROBLEM},
+};
 
-static char *statement_for(size_t files, bool may_replace) {
-    GString *sql = g_string_new(before_values);
+/* Memory that values point into until the statement has run. */
+typedef struct encoder {
+    GStringChunk *memory;
+    bool only_ascii;
+} encoder;
 
-    for (size_t i = 0; i < files * FILE_VALUES; i++) {
-        const char *separator = i == 0 ? "(" : i % FILE_VALUES == 0 ? "), (" : ", ";
+static cli_value integer(encoder *self, gint64 number) {
+    number = GINT64_TO_BE(number);
+    return cli_binary(g_string_chunk_insert_len(self->memory, (char *)&number, sizeof number),
+                      sizeof number);
+}
 
-        g_string_append_printf(sql, "%s$%zu::%s", separator, i + 1, value_types[i % FILE_VALUES]);
+static cli_value instant(encoder *self, gint64 microseconds) {
+    return integer(self, microseconds - EPOCH_MICROSECONDS);
+}
+
+static cli_value text(encoder *self, const char *bytes) {
+    if (!bytes)
+        return (cli_value){0};
+
+    g_autofree char *valid = cli_path_as_text(bytes, self->only_ascii);
+
+    return cli_binary(g_string_chunk_insert(self->memory, valid), strlen(valid));
+}
+
+static void encode(encoder *self, const cli_change *change, cli_value values[FIELDS]) {
+    const cli_file *file = change->file;
+    const cli_description *description = &change->description;
+
+    values[ID] = integer(self, change->id);
+    values[PATH] = text(self, file->path);
+    values[PATH_BYTES] = cli_binary(file->path, strlen(file->path));
+    values[FILE_SIZE] = integer(self, file->size);
+    values[MODIFIED] = instant(self, file->modified);
+    values[CHANGED] = instant(self, file->changed);
+    values[HOST] = text(self, g_get_host_name());
+    values[DEVICE] = integer(self, file->device);
+    values[INODE] = integer(self, file->inode);
+    values[WIDTH] = integer(self, description->width);
+    values[HEIGHT] = integer(self, description->height);
+    values[SIG] = cli_bytes(description->sig);
+    values[COPY_SIG] = cli_bytes(description->copy_sig);
+    values[THUMBNAIL] = cli_bytes(description->thumbnail);
+    values[SHA256] = cli_binary(change->sha256, sizeof change->sha256);
+    values[FORMAT] = text(self, change->format);
+    values[HAS_EXIF] = cli_binary(&change->has_exif, 1);
+    values[TAKEN] = change->taken ? instant(self, change->taken) : (cli_value){0};
+    values[MOSAIC] = cli_bytes(description->mosaic);
+    values[VERSION] = text(self, RBIR_VERSION);
+    values[DATA] = cli_bytes(change->data);
+    values[PROBLEM] = text(self, change->problem);
+}
+
+static bool is_sent(field which, unsigned parts) {
+    return which == ID ? !(parts & CLI_NEW_ROW) : parts & fields[which].part;
+}
+
+static void add_to_list(GString *list, const char *item) {
+    g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", item);
+}
+
+static char *statement_for(unsigned parts, bool as_arrays) {
+    g_autoptr(GString) columns = g_string_new(NULL), parameters = g_string_new(NULL);
+    g_autoptr(GString) assignments = g_string_new(NULL);
+    int number = 0;
+
+    for (field which = 0; which < FIELDS; which++) {
+        const char *column = fields[which].column;
+
+        if (!is_sent(which, parts))
+            continue;
+
+        g_autofree char *parameter =
+            g_strdup_printf("$%d::%s%s", ++number, fields[which].type, as_arrays ? "[]" : "");
+        g_autofree char *assignment = g_strdup_printf("%s = excluded.%s", column, column);
+
+        add_to_list(columns, column);
+        add_to_list(parameters, parameter);
+        if (which != ID)
+            add_to_list(assignments, assignment);
     }
-    g_string_append_printf(sql, ")%s%s", after_values, may_replace ? on_conflict : "");
-    return g_string_free(sql, false);
+
+    g_autofree char *rows =
+        g_strdup_printf(as_arrays ? "unnest(%s)" : "(SELECT %s)", parameters->str);
+
+    if (parts & CLI_NEW_ROW)
+        return g_strdup_printf("INSERT INTO {table} (%s) SELECT * FROM %s new"
+                               " ON CONFLICT (sha256(path_bytes)) DO UPDATE SET %s",
+                               columns->str, rows, assignments->str);
+    return g_strdup_printf("UPDATE {table} t SET %s FROM %s excluded (%s) WHERE t.id = excluded.id",
+                           assignments->str, rows, columns->str);
 }
 
-/* The file's own bytes, where they are to be stored and are not what the server reads. */
-static GBytes *separate_original(const cli_upload *upload) {
-    return upload->store && upload->image.converted ? upload->image.original : NULL;
+static Oid type_of(cli_connection *connection, field which) {
+    static Oid types[FIELDS];
+
+    for (field other = 0; other < FIELDS && !types[which]; other++)
+        if (g_str_equal(fields[other].type, fields[which].type))
+            types[which] = types[other];
+    if (!types[which])
+        types[which] = cli_type_named(connection, fields[which].type);
+    return types[which];
 }
 
-static PGresult *insert(cli_connection *connection, cli_upload *const *uploads, size_t count,
-                        bool may_replace) {
+PGresult *cli_try_changes(cli_connection *connection, const cli_change *const *changes,
+                          size_t count) {
+    g_autoptr(GStringChunk) memory = g_string_chunk_new(1 << 14);
     /* Other encodings may lack a path's characters. */
-    bool only_ascii = g_strcmp0(PQparameterStatus(connection->server, "server_encoding"), "UTF8");
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *sql = statement_for(count, may_replace);
-    cli_value values[CLI_BATCH_FILES * FILE_VALUES];
+    encoder self = {memory,
+                    g_strcmp0(PQparameterStatus(connection->server, "server_encoding"), "UTF8")};
+    g_autofree cli_value *rows = g_new(cli_value, count * FIELDS);
+    g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_autofree char *sql = statement_for(changes[0]->parts, count > 1);
+    cli_value parameters[FIELDS];
+    size_t sent = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        const cli_file *file = uploads[i]->file;
-
-        g_ptr_array_add(texts, cli_path_as_text(file->path, only_ascii));
-
-        cli_value row[FILE_VALUES] = {
-            cli_text(texts->pdata[i]),      cli_binary(file->path, strlen(file->path)),
-            cli_integer(file->size),        cli_integer(file->modified),
-            cli_integer(file->changed),     cli_bytes(cli_readable_bytes(&uploads[i]->image)),
-            cli_integer(uploads[i]->store), cli_bytes(separate_original(uploads[i]))};
-
-        memcpy(&values[i * FILE_VALUES], row, sizeof row);
+    for (size_t i = 0; i < count; i++)
+        encode(&self, changes[i], &rows[i * FIELDS]);
+    for (field which = 0; which < FIELDS; which++) {
+        if (!is_sent(which, changes[0]->parts))
+            continue;
+        if (count > 1)
+            g_ptr_array_add(arrays,
+                            cli_array_of(type_of(connection, which), &rows[which], count, FIELDS));
+        parameters[sent] = count > 1 ? cli_bytes(arrays->pdata[sent]) : rows[which];
+        sent++;
     }
-    return cli_try_statement(connection, sql, values, count * FILE_VALUES);
-}
-
-static void blame(cli_upload *upload, char *fault) {
-    upload->fault = fault;
-    cli_note_path(upload->file->path, fault);
-}
-
-static void send_alone(cli_connection *connection, cli_upload *upload) {
-    g_autoptr(PGresult) result = insert(connection, &upload, 1, true);
-
-    if (cli_image_was_at_fault(result))
-        blame(upload, g_strdup(cli_error_of(result)));
-    else if (!cli_succeeded(result))
-        cli_fail_path(CLI_FAILED, upload->file->path, cli_error_of(result));
-}
-
-void cli_send_batch(cli_connection *connection, cli_batch *batch) {
-    bool has_rows = false;
-
-    for (size_t i = 0; i < batch->count; i++)
-        has_rows |= batch->uploads[i]->has_row;
-
-    g_autoptr(PGresult) together =
-        batch->count > 1 ? insert(connection, batch->uploads, batch->count, has_rows) : NULL;
-
-    for (size_t i = 0; i < batch->count; i++) {
-        /* One of them may be unreadable, or another load may have got to one first. */
-        if (!cli_succeeded(together))
-            send_alone(connection, batch->uploads[i]);
-        cli_clear_image_file(&batch->uploads[i]->image);
-    }
-    *batch = (cli_batch){0};
-}
-
-void cli_add_to_batch(cli_connection *connection, cli_batch *batch, cli_upload *upload) {
-    char *fault = cli_read_image_file(upload->file->path, &upload->image);
-    size_t bytes = fault ? 0 : g_bytes_get_size(cli_readable_bytes(&upload->image));
-
-    if (separate_original(upload))
-        bytes += g_bytes_get_size(upload->image.original);
-    if (fault || bytes > CLI_MOST_IMAGE_BYTES) {
-        blame(upload, fault ? fault : g_strdup("image is over the limit of 1 GB once converted"));
-        cli_clear_image_file(&upload->image);
-        return;
-    }
-    batch->uploads[batch->count++] = upload;
-    batch->bytes += bytes;
-    if (batch->count == CLI_BATCH_FILES || batch->bytes >= BATCH_BYTES)
-        cli_send_batch(connection, batch);
+    return cli_try_statement(connection, sql, parameters, sent);
 }

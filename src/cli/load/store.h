@@ -1,33 +1,36 @@
-/* Images on their way into the table. */
-#ifndef RBIR_CLI_LOAD_BATCH_H
-#define RBIR_CLI_LOAD_BATCH_H
+/* Writes rows. */
+#ifndef RBIR_CLI_LOAD_STORE_H
+#define RBIR_CLI_LOAD_STORE_H
 
-#include "cli/db/database.h"
-#include "cli/files/image_file.h"
-#include "cli/files/walk.h"
+#include "cli/db/table.h"
+#include "cli/files/description.h"
 
-typedef struct cli_upload {
+/* The columns that a change sets. */
+typedef enum cli_parts {
+    CLI_PATH = 1,
+    CLI_STATUS = 2,  /* the file's size, times and identity */
+    CLI_PICTURE = 4, /* what version 0.1.0 computed too */
+    CLI_DETAILS = 8, /* what it did not */
+    CLI_DATA = 16,   /* the file's bytes */
+    CLI_PROBLEM = 32,
+    CLI_NEW_ROW = 64, /* not by id: a row is added, or the one with this path is replaced */
+} cli_parts;
+
+typedef struct cli_change {
+    unsigned parts;
+    gint64 id;
     const cli_file *file;
-    bool store;              /* whether to keep the file's bytes */
-    bool has_row, is_stored; /* before this load */
-    gint64 id;               /* of that row */
-    cli_image_file image;    /* while it is in a batch */
-    char *fault;             /* why it is unreadable, or NULL */
-} cli_upload;
+    guint8 sha256[CLI_SHA256_BYTES];
+    const char *format;
+    bool has_exif;
+    gint64 taken;
+    cli_description description;
+    GBytes *data;
+    const char *problem;
+} cli_change;
 
-/* Small files share a statement, which would otherwise cost half as much as their signatures. */
-#define CLI_BATCH_FILES 32
-
-typedef struct cli_batch {
-    cli_upload *uploads[CLI_BATCH_FILES];
-    size_t count;
-    size_t bytes;
-} cli_batch;
-
-/* Reads the file, and adds it to the batch or notes its fault. Files must come in path order. */
-void cli_add_to_batch(cli_connection *connection, cli_batch *batch, cli_upload *upload);
-
-/* Gives each file in the batch a row or a fault, and empties the batch. */
-void cli_send_batch(cli_connection *connection, cli_batch *batch);
+/* Makes changes that have equal parts in one statement. Not for several threads at once. */
+PGresult *cli_try_changes(cli_connection *connection, const cli_change *const *changes,
+                          size_t count);
 
 #endif

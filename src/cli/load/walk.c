@@ -2,35 +2,53 @@
  * Walks folders. Each walk stays clear of symbolic links and queues their targets for a walk of
  * their own, so that a file has one name however it is reached.
  */
-#include "cli/files/walk.h"
+#include "cli/load/walk.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <fts.h>
 #include <stdint.h>
-#include <sys/stat.h>
 
 #include "cli/files/image_file.h"
+#include "cli/files/skipped.h"
 #include "cli/base/path.h"
 
 typedef struct walk {
     cli_listing listing;
+    const GPtrArray *excluded_globs;
     GQueue pending;   /* resolved paths */
-    GHashTable *seen; /* files by path; folders by device and inode, since mounts repeat them */
+    GHashTable *seen; /* paths; but walked folders by device and inode, since mounts repeat them */
 } walk;
 
-static gint64 microseconds(struct timespec time) {
-    return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
+/* A glob without a slash is for a name, and one with a slash for the end of a path. */
+static bool matches(const char *glob, const char *path) {
+    if (!strchr(glob, '/'))
+        return fnmatch(glob, strrchr(path, '/') + 1, 0) == 0;
+    for (const char *slash = path; slash; slash = strchr(slash + 1, '/'))
+        if (fnmatch(glob, slash + 1, 0) == 0)
+            return true;
+    return fnmatch(glob, path, 0) == 0;
 }
 
-static cli_file file_of(char *path, const struct stat *status) {
-    return (cli_file){path, status->st_size, microseconds(status->st_mtim),
-                      microseconds(status->st_ctim)};
+static bool is_skipped(const walk *self, const char *path) {
+    for (guint i = 0; self->excluded_globs && i < self->excluded_globs->len; i++)
+        if (matches(self->excluded_globs->pdata[i], path))
+            return true;
+    return cli_is_trash(path);
 }
 
-bool cli_is_within(const char *path, const char *folder) {
-    size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+/* Whether the target lies in a skipped place, other than one that holds a root too. */
+static bool leads_to_skipped(const walk *self, const char *target) {
+    g_autofree char *path = g_strdup(target);
 
-    return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
+    for (; path[0] && path[1]; *strrchr(path, '/') = '\0') {
+        for (guint i = 0; i < self->listing.roots->len; i++)
+            if (cli_is_within(self->listing.roots->pdata[i], path))
+                return false;
+        if (is_skipped(self, path))
+            return true;
+    }
+    return false;
 }
 
 static void note_unreadable(walk *self, const char *path, int error) {
@@ -47,6 +65,9 @@ static void follow_link(walk *self, const char *path) {
     } else if (cli_is_within(path, target)) {
         /* A loop, which could also lead out of the folders that were asked for. */
         free(target);
+    } else if (leads_to_skipped(self, target)) {
+        self->listing.skipped++;
+        free(target);
     } else {
         g_queue_push_tail(&self->pending, target);
     }
@@ -55,6 +76,13 @@ static void follow_link(walk *self, const char *path) {
 static void visit(walk *self, FTS *tree, FTSENT *entry) {
     const struct stat *status = entry->fts_statp;
 
+    /* What was asked for by name is loaded. A folder is visited once more as it is left. */
+    if (entry->fts_level > FTS_ROOTLEVEL && entry->fts_info != FTS_DP &&
+        is_skipped(self, entry->fts_path)) {
+        self->listing.skipped += g_hash_table_add(self->seen, g_strdup(entry->fts_path));
+        fts_set(tree, entry, FTS_SKIP);
+        return;
+    }
     switch (entry->fts_info) {
     case FTS_D:
         if (!g_hash_table_add(self->seen, g_strdup_printf("%ju:%ju", (uintmax_t)status->st_dev,
@@ -63,7 +91,7 @@ static void visit(walk *self, FTS *tree, FTSENT *entry) {
         break;
     case FTS_F:
         if (g_hash_table_add(self->seen, g_strdup(entry->fts_path))) {
-            cli_file file = file_of(g_strdup(entry->fts_path), status);
+            cli_file file = cli_file_of(g_strdup(entry->fts_path), status);
 
             g_array_append_val(self->listing.files, file);
         }
@@ -100,9 +128,10 @@ static int compare_paths(const void *a, const void *b) {
     return strcmp(((const cli_file *)a)->path, ((const cli_file *)b)->path);
 }
 
-cli_listing cli_walk(char **paths) {
+cli_listing cli_walk(char **paths, const GPtrArray *excluded_globs) {
     walk self = {.listing = {.roots = g_ptr_array_new_with_free_func(free),
                              .files = g_array_new(false, false, sizeof(cli_file))},
+                 .excluded_globs = excluded_globs,
                  .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 
     for (; *paths; paths++) {
@@ -130,21 +159,9 @@ void cli_clear_listing(cli_listing *listing) {
     g_ptr_array_unref(listing->roots);
 }
 
-bool cli_same_version(const cli_file *a, const cli_file *b) {
-    return a->size == b->size && a->modified == b->modified && a->changed == b->changed;
-}
-
-cli_presence cli_look_for(const cli_file *file) {
-    struct stat status;
-    g_autofree char *resolved = realpath(file->path, NULL);
-
-    if (!resolved || stat(resolved, &status) != 0)
-        return errno == ENOENT || errno == ENOTDIR ? CLI_FILE_GONE : CLI_FILE_CHANGED;
-    /* A link has taken the place of the file, or of a folder above it. */
-    if (!g_str_equal(resolved, file->path))
-        return CLI_FILE_GONE;
-
-    cli_file current = file_of(resolved, &status);
-
-    return cli_same_version(file, &current) ? CLI_FILE_SAME : CLI_FILE_CHANGED;
+bool cli_is_under_a_root(const cli_listing *listing, const char *path) {
+    for (guint i = 0; i < listing->roots->len; i++)
+        if (cli_is_within(path, listing->roots->pdata[i]))
+            return true;
+    return false;
 }

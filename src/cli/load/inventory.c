@@ -1,0 +1,98 @@
+/* Reads the rows, and pairs them with the files by path. */
+#include "cli/load/inventory.h"
+
+#include <fcntl.h>
+#include <sys/sysmacros.h>
+
+static GBytes *device_pair(gint64 before, gint64 now) {
+    return g_bytes_new((gint64[]){before, now}, 2 * sizeof(gint64));
+}
+
+static int compare_with_file(const void *path, const void *found) {
+    return strcmp(path, ((const cli_found *)found)->file->path);
+}
+
+static int compare_ids(const void *a, const void *b) {
+    gint64 first = ((const cli_known *)a)->row.id, second = ((const cli_known *)b)->row.id;
+
+    return (first > second) - (first < second);
+}
+
+static void read_rows(cli_connection *connection, cli_inventory *inventory) {
+    g_autoptr(PGresult) rows = CLI_QUERY(
+        connection, "SELECT " CLI_ROW_COLUMNS ", data IS NOT NULL, {rbir_version} IS NOT NULL,"
+                    " {problem} IS NOT NULL FROM {table}");
+
+    inventory->known_count = PQntuples(rows);
+    /* One more, so that there is an array to sort. */
+    inventory->known = g_new(cli_known, inventory->known_count + 1);
+    for (int i = 0; i < PQntuples(rows); i++)
+        inventory->known[i] =
+            (cli_known){.row = cli_get_row(rows, i),
+                        .is_stored = cli_get_boolean(rows, i, CLI_AFTER_ROW),
+                        .is_complete = cli_get_boolean(rows, i, CLI_AFTER_ROW + 1),
+                        .has_problem = cli_get_boolean(rows, i, CLI_AFTER_ROW + 2)};
+    qsort(inventory->known, inventory->known_count, sizeof(cli_known), compare_ids);
+}
+
+cli_inventory cli_take_inventory(cli_connection *connection, const cli_listing *listing) {
+    cli_inventory inventory = {.listing = listing,
+                               .found = g_new0(cli_found, listing->files->len + 1),
+                               .found_count = listing->files->len,
+                               .renumbered =
+                                   g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+                                                         (GDestroyNotify)g_bytes_unref, NULL)};
+
+    read_rows(connection, &inventory);
+    for (size_t i = 0; i < inventory.found_count; i++)
+        inventory.found[i].file = &g_array_index(listing->files, cli_file, i);
+    for (size_t i = 0; i < inventory.known_count; i++) {
+        cli_known *known = &inventory.known[i];
+        const cli_file *before = &known->row.file;
+
+        known->found = bsearch(before->path, inventory.found, inventory.found_count,
+                               sizeof(cli_found), compare_with_file);
+        if (!known->found)
+            continue;
+
+        const cli_file *now = known->found->file;
+
+        known->found->known = known;
+        if (before->device != now->device && before->size == now->size &&
+            before->modified == now->modified)
+            g_hash_table_add(inventory.renumbered, device_pair(before->device, now->device));
+    }
+    return inventory;
+}
+
+void cli_clear_inventory(cli_inventory *inventory) {
+    for (size_t i = 0; i < inventory->known_count; i++)
+        g_free(inventory->known[i].row.file.path);
+    g_free(inventory->known);
+    g_free(inventory->found);
+    g_hash_table_destroy(inventory->renumbered);
+}
+
+cli_ancestor cli_find_ancestor(const char *path) {
+    char *folder = g_path_get_dirname(path);
+    struct statx status = {0};
+
+    while (statx(AT_FDCWD, folder, 0, STATX_BTIME, &status) != 0 && strlen(folder) > 1) {
+        char *above = g_path_get_dirname(folder);
+
+        g_free(folder);
+        folder = above;
+    }
+    return (cli_ancestor){folder, (gint64)makedev(status.stx_dev_major, status.stx_dev_minor),
+                          status.stx_mask & STATX_BTIME ? status.stx_btime.tv_sec * G_USEC_PER_SEC +
+                                                              status.stx_btime.tv_nsec / 1000
+                                                        : 0};
+}
+
+bool cli_was_on_other_disk(const cli_inventory *inventory, const cli_row *row,
+                           const cli_ancestor *ancestor) {
+    g_autoptr(GBytes) pair = device_pair(row->file.device, ancestor->device);
+
+    return row->file.device != 0 && row->file.device != ancestor->device &&
+           !g_hash_table_contains(inventory->renumbered, pair);
+}

@@ -1,0 +1,33 @@
+/* What rbir search was asked. */
+#ifndef RBIR_CLI_SEARCH_REQUEST_H
+#define RBIR_CLI_SEARCH_REQUEST_H
+
+#include "cli/files/image_file.h"
+
+typedef enum cli_search_kind { CLI_SIMILAR, CLI_COPIES, CLI_BY_COLOR } cli_search_kind;
+
+typedef struct cli_color {
+    char code[sizeof "#rrggbb"];
+    double weight;
+} cli_color;
+
+typedef struct cli_request {
+    cli_search_kind kind;
+    int limit;
+    GArray *colors; /* of cli_color, for CLI_BY_COLOR */
+
+    /* For the other kinds. */
+    const char *path;
+    const rbir_box *region; /* or NULL */
+    /* Set by cli_read_query. */
+    cli_image_file file;
+    int width, height;
+    GBytes *thumbnail;    /* as a row would hold it */
+    rbir_picture picture; /* of the region, if there is one */
+} cli_request;
+
+/* Exits if the image is unreadable. */
+void cli_read_query(cli_request *request);
+void cli_clear_request(cli_request *request);
+
+#endif

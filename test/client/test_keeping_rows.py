@@ -1,0 +1,207 @@
+"""No mishap costs a row, and none stops the files after it from loading."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+import pictures
+from client import FAILED, ORDINARY_RIGHTS, UNREADABLE, album, converted, save
+
+
+def noted(rbir, folder):
+    """Loads the folder, and gives each row a note of the user's own."""
+    rbir.run("load", folder)
+    rbir.db.execute("ALTER TABLE images ADD note text; UPDATE images SET note = 'of ' || path")
+    return notes(rbir)
+
+
+def notes(rbir):
+    return rbir.db.execute("SELECT id, note, sig, thumbnail FROM images ORDER BY id").fetchall()
+
+
+def found(rbir, *query):
+    return sorted(Path(hit["path"]) for hit in rbir.json("search", *query))
+
+
+@contextlib.contextmanager
+def after_the_walk(rbir, *arguments):
+    """Holds a load between listing the files and reading them."""
+    with rbir.db.transaction():
+        rbir.db.execute("LOCK images")
+        load = rbir.start("load", *arguments)
+        while not rbir.db.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount:
+            assert load.poll() is None
+            time.sleep(0.005)
+        yield load
+    try:
+        load.errors = load.communicate(timeout=20)[1].decode()
+    finally:
+        load.kill()
+
+
+@pytest.mark.parametrize("options", [[], ["--prune"]])
+def test_folder_renamed_during_a_load(rbir, tmp_path, options):
+    photos = album(tmp_path / "disk", 4)
+    before = noted(rbir, tmp_path / "disk")
+    for photo in photos:
+        photo.touch()
+    with after_the_walk(rbir, tmp_path / "disk", *options) as load:
+        (tmp_path / "disk").rename(tmp_path / "away")
+    assert load.returncode == UNREADABLE
+    assert notes(rbir) == before
+    (tmp_path / "away").rename(tmp_path / "disk")
+    rbir.run("load", tmp_path / "disk")
+    assert found(rbir, photos[0]) == photos
+
+
+def forbid(path):
+    path.chmod(0)
+
+
+def overwrite(path):
+    save(path, b"overwritten")
+
+
+def close_folder(path):
+    path.parent.chmod(0)
+
+
+def make_fifo(path):
+    path.unlink()
+    os.mkfifo(path)
+
+
+@pytest.mark.parametrize(
+    ("mishap", "reason"),
+    [
+        (forbid, "Permission denied"),
+        (close_folder, "Permission denied"),
+        (overwrite, "not an image"),
+        (make_fifo, "not a regular file"),
+    ],
+)
+def test_unreadable_file_is_marked_until_it_is_mended(rbir, tmp_path, mishap, reason):
+    hurt, *whole = (save(tmp_path / name, 1) for name in ("a/1.jpg", "b/1.jpg", "b/2.jpg"))
+    before = noted(rbir, tmp_path)
+    mishap(hurt)
+    for _ in range(2):
+        errors = rbir.run("load", "--prune", tmp_path, prefix=ORDINARY_RIGHTS, status=UNREADABLE)[1]
+        assert reason in errors
+    hurt.parent.chmod(0o700)
+    assert notes(rbir) == before
+    marked = rbir.db.execute("SELECT path FROM images WHERE problem ~ %s", [reason])
+    assert marked.fetchall() == [(str(hurt),)]
+    for query in ([whole[0]], [whole[0], "--copies"], ["--color", "ff0000"]):
+        assert found(rbir, *query) == whole
+    assert str(hurt) not in rbir.run("duplicates")[0]
+
+    hurt.unlink()
+    save(hurt, 1)
+    rbir.run("load", tmp_path)
+    assert notes(rbir) == before
+    assert found(rbir, hurt) == [hurt, *whole]
+
+
+@pytest.mark.parametrize(
+    ("decoder", "reason"),
+    [(None, "cannot run"), ("kill -SEGV $$", "died"), ("echo half an answer", "failed")],
+)
+def test_missing_or_crashing_decoder(rbir, tmp_path, decoder, reason):
+    folder = tmp_path / "photos"
+    photo = save(folder / "a.avif", converted(pictures.png(pictures.photo(1, (96, 64))), "avif"))
+    before = noted(rbir, folder)
+    program = shutil.copy(shutil.which("rbir"), tmp_path)
+    if decoder:
+        save(tmp_path / "rbir-decode", f"#!/bin/sh\n{decoder}\n".encode()).chmod(0o755)
+    save(photo, converted(pictures.png(pictures.photo(2, (96, 64))), "avif"))
+    later = save(folder / "z.jpg", 3)
+    assert reason in rbir.run("load", folder, executable=program, status=UNREADABLE)[1]
+    assert notes(rbir)[0] == before[0]
+    assert found(rbir, later) == [later]
+
+
+def test_file_that_becomes_a_fifo_during_a_load(rbir, tmp_path):
+    (known,) = album(tmp_path, 1)
+    rbir.run("load", tmp_path)
+    known.touch()
+    new, nameless, later = (save(tmp_path / name, 2) for name in ("a.jpg", "b", "z.jpg"))
+    with after_the_walk(rbir, tmp_path) as load:
+        for path in (known, new, nameless):
+            make_fifo(path)
+    assert load.errors.count("not a regular file") == 2
+    assert rbir.loaded() == [known, later]
+
+
+def test_file_too_large_for_the_server(rbir, tmp_path):
+    rbir.run("load", tmp_path)
+    rbir.db.execute(
+        "CREATE FUNCTION starve() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN"
+        " IF length(NEW.data) > 100000 THEN RAISE out_of_memory; END IF; RETURN NEW; END $$;"
+        "CREATE TRIGGER starve BEFORE INSERT ON images FOR EACH ROW EXECUTE FUNCTION starve()"
+    )
+    photos = album(tmp_path, 4)
+    large = save(tmp_path / "001 large.jpg", photos[0].read_bytes() + bytes(100000))
+    assert str(large) in rbir.run("load", "--store", tmp_path, status=UNREADABLE)[1]
+    assert rbir.loaded() == photos
+
+
+def empty_the_root(root):
+    shutil.rmtree(root / "disk")
+    (root / "top.jpg").unlink()
+    save(root / "NOT MOUNTED.txt", b"")
+    return root
+
+
+def unmount_a_folder(root):
+    (root / "disk").rename(root.parent / "away")
+    (root / "disk").mkdir()
+    return root / "disk"
+
+
+def mount_another_disk(root):
+    save(unmount_a_folder(root) / "other.jpg", 9)
+    return root / "disk"
+
+
+@pytest.mark.parametrize("mishap", [empty_the_root, unmount_a_folder, mount_another_disk])
+def test_pruning_a_missing_disk_is_refused(rbir, tmp_path, mishap):
+    root = tmp_path / "mnt"
+    photos = [*album(root / "disk/2024", 2), save(root / "top.jpg", 5)]
+    rbir.run("load", root)
+    folder = mishap(root)
+    if mishap != empty_the_root and subprocess.check_output(["stat", "-c%W", folder]) == b"0\n":
+        pytest.skip("this file system does not say when a folder was made")
+    errors = rbir.run("load", "--prune", root, status=FAILED)[1]
+    assert all(words in errors for words in (f"{folder} is", "not mounted", "--force"))
+    assert set(rbir.loaded()) >= set(photos)
+    rbir.run("load", "--prune", "--force", root)
+    assert rbir.loaded() == sorted(root.rglob("*.jpg"))
+
+
+def test_pruning_is_refused_where_the_mount_point_has_gone_too(rbir, tmp_path):
+    album(tmp_path / "media/stick", 2)
+    save(tmp_path / "media/here.jpg", 5)
+    rbir.run("load", tmp_path)
+    rbir.db.execute("UPDATE images SET file_device = file_device + 1 WHERE path ~ '/stick/'")
+    shutil.rmtree(tmp_path / "media/stick")
+    assert "file system" in rbir.run("load", "--prune", tmp_path, status=FAILED)[1]
+    assert len(rbir.loaded()) == 3
+
+
+def test_deleted_files_are_pruned_without_insisting(rbir, tmp_path):
+    kept, single, emptied, _ = (
+        save(tmp_path / name, seed) for seed, name in enumerate(["a", "b", "c/1", "d/e/1"])
+    )
+    rbir.run("load", tmp_path)
+    # As after a restart, which may number the disks anew.
+    rbir.db.execute("UPDATE images SET file_device = file_device + 1")
+    single.unlink()
+    emptied.unlink()
+    shutil.rmtree(tmp_path / "d")
+    assert "3 pruned" in rbir.run("load", "--prune", tmp_path)[0]
+    assert rbir.loaded() == [kept]
