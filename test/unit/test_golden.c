@@ -18,6 +18,7 @@
 #include "base/vector.h"
 #include "image/image.h"
 #include "image_files.h"
+#include "digest.h"
 #include "scheme/scheme.h"
 
 #define PINNED_FILE "test/unit/golden.txt"
@@ -47,15 +48,6 @@ static uint8_t lossy_webp[] = {
     0x30, 0x68, 0xe0, 0x3e, 0x3d, 0x70, 0xca, 0x74, 0xed, 0xd4, 0x04, 0x3c, 0x79, 0xcf, 0x5d, 0x79,
     0xf8, 0x97, 0x2f, 0x63, 0xa1, 0x9c, 0xf9, 0x75, 0xf6, 0x24, 0x0b, 0x8e, 0x67, 0x58, 0x0d, 0xfd,
     0x90, 0x8f, 0x0e, 0x34, 0x11, 0x00, 0x00, 0x00};
-
-/* FNV-1a. */
-static uint64_t digest(const void *bytes, size_t size) {
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001b3);
-    return hash;
-}
 
 static void describe_file(FILE *out, const char *name, test_file file, const rbir_box *region) {
     static rbir_picture picture;

@@ -1,4 +1,4 @@
-/* The sketches that only bound a distance, against exact distances. */
+/* Sketches: their bounds against exact distances, and their bytes against the release's. */
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -8,7 +8,9 @@
 
 #include <cmocka.h>
 
+#include "digest.h"
 #include "emd/l1.h"
+#include "emd/slices.h"
 #include "scheme/color/color.h"
 #include "scheme/paper/paper.h"
 #include "scheme/photo/photo.h"
@@ -24,6 +26,7 @@ typedef struct subject {
     /* Changes a signature of zeros into a random one, and any other into a near one. */
     void (*vary)(uint8_t *signature, uint64_t *seed);
     double near; /* a limit that only near signatures keep */
+    uint64_t digest;
 } subject;
 
 static void vary_paper(uint8_t *signature, uint64_t *seed) {
@@ -44,8 +47,11 @@ static void vary_color(uint8_t *signature, uint64_t *seed) {
     for (int bin = 0; bin < RBIR_COLOR_BINS; bin++)
         mix.amounts[bin] = signature[bin];
     for (int added = is_new ? 1 << seeded_below(seed, 7) : seeded_below(seed, 4); added > 0;
-         added--)
-        mix.amounts[seeded_below(seed, RBIR_COLOR_BINS)] += 1 + seeded_below(seed, 40);
+         added--) {
+        int bin = seeded_below(seed, RBIR_COLOR_BINS);
+
+        mix.amounts[bin] += 1 + seeded_below(seed, 40);
+    }
     rbir_color_of_mix(&mix, signature);
 }
 
@@ -119,7 +125,8 @@ static int check_filter(const subject *s, const void *prepared, const double *di
     return needless;
 }
 
-static void check_gap(const subject *s, const void *prepared, int query, int row, double distance) {
+static void check_bound_of_l1(const subject *s, const void *prepared, int query, int row,
+                              double distance) {
     int bytes = s->sketcher->head_bytes;
     int l1 = 0;
 
@@ -144,7 +151,7 @@ static void no_row_within_the_limit_is_lost(void **state) {
             for (int row = 0; row < ROWS; row++) {
                 distances[row] = s->scheme->distance(signatures[query], signatures[row]);
                 if (s->sketcher->bound_of_l1)
-                    check_gap(s, prepared, query, row, distances[row]);
+                    check_bound_of_l1(s, prepared, query, row, distances[row]);
             }
             check_filter(s, prepared, distances, -1);
             check_filter(s, prepared, distances, 0);
@@ -160,7 +167,42 @@ static void no_row_within_the_limit_is_lost(void **state) {
     assert_in_range(needless, 0, queries * ROWS / 20);
 }
 
-static void many_gaps_are_the_single_ones(void **state) {
+/*
+ * Stored indexes hold sketches, so another sketch needs another SKGRAPH_VERSION and a migration.
+ * The digests are those of release 0.1.0.
+ */
+static void sketches_are_those_of_page_format_2(void **state) {
+    const subject *s = *state;
+    uint64_t seed = 7, hash = 0;
+
+    for (int table = 0; table < 4; table++) {
+        draw_rows(s, &seed);
+        hash = 3 * hash + digest(run.heads, (size_t)ROWS * s->sketcher->head_bytes);
+        hash = 3 * hash + digest(run.tails, (size_t)ROWS * s->sketcher->tail_bytes);
+    }
+    assert_int_equal(hash, s->digest);
+}
+
+static void vary_copy(uint8_t *signature, uint64_t *seed) {
+    for (int i = 0; i < rbir_copy_scheme.bytes; i++)
+        signature[i] = seeded_below(seed, 256);
+}
+
+static void slices_are_those_of_page_format_2(void **state) {
+    static rbir_slices pages[RBIR_SLICE_PAGES];
+    uint8_t signature[RBIR_MAX_SIGNATURE_BYTES];
+    uint64_t seed = 7;
+
+    (void)state;
+    for (int row = 0; row < RBIR_SLICE_ROWS; row++) {
+        vary_copy(signature, &seed);
+        for (int number = 0; number < RBIR_SLICE_PAGES; number++)
+            rbir_put_in_slices(&pages[number], number, row, signature);
+    }
+    assert_int_equal(digest(pages, sizeof pages), UINT64_C(0xaf1e30efe51799e4));
+}
+
+static void many_l1_distances_are_the_single_ones(void **state) {
     enum { COUNT = 5 * RBIR_L1_MANY_COUNT, LONGEST = 256 };
     uint8_t point[LONGEST], vectors[COUNT * LONGEST];
     uint64_t seed = 5;
@@ -192,14 +234,24 @@ static void many_gaps_are_the_single_ones(void **state) {
 }
 
 int main(void) {
-    subject paper = {&rbir_paper_scheme, &rbir_paper_sketcher, vary_paper, 5};
-    subject color = {&rbir_color_scheme, &rbir_color_sketcher, vary_color, 5};
-    subject photo = {&rbir_photo_scheme, &rbir_photo_sketcher, vary_photo, 0.05};
+    subject paper = {&rbir_paper_scheme, &rbir_paper_sketcher, vary_paper, 5,
+                     UINT64_C(0xe36ca9c99dc13abd)};
+    subject color = {&rbir_color_scheme, &rbir_color_sketcher, vary_color, 5,
+                     UINT64_C(0xf68a36f35664c1d1)};
+    subject photo = {&rbir_photo_scheme, &rbir_photo_sketcher, vary_photo, 0.05,
+                     UINT64_C(0x58d273cc168b1fc)};
+    subject copy = {&rbir_copy_scheme, rbir_copy_scheme.sketcher, vary_copy, 0,
+                    UINT64_C(0x95011d821b27b911)};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &paper),
         cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &color),
         cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &photo),
-        cmocka_unit_test(many_gaps_are_the_single_ones),
+        cmocka_unit_test_prestate(sketches_are_those_of_page_format_2, &paper),
+        cmocka_unit_test_prestate(sketches_are_those_of_page_format_2, &color),
+        cmocka_unit_test_prestate(sketches_are_those_of_page_format_2, &photo),
+        cmocka_unit_test_prestate(sketches_are_those_of_page_format_2, &copy),
+        cmocka_unit_test(slices_are_those_of_page_format_2),
+        cmocka_unit_test(many_l1_distances_are_the_single_ones),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,7 +16,7 @@
 #include "scheme/scheme.h"
 
 #define SKGRAPH_MAGIC 0x52424952
-/* Covers the structs below and every scheme's sketch. */
+/* Covers the structs below and the sketches. Released indexes must open: see test/upgrade. */
 #define SKGRAPH_VERSION 2
 #define SKGRAPH_META_BLOCK 0
 #define SKGRAPH_CACHE_LINE 64
