@@ -21,6 +21,8 @@ jobs:
       PG_CONFIG: /usr/lib/postgresql/${{ matrix.postgresql }}/bin/pg_config
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The upgrade test builds the last release.
       - uses: mamba-org/setup-micromamba@v2
       - name: Install PostgreSQL
         run: |

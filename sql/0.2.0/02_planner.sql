@@ -1,9 +1,7 @@
 -- The cost of a distance follows its scheme.
 
-CREATE FUNCTION bitsignature_distance_support(internal) RETURNS internal
-    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bitsignature_distance_support(internal) IS 'planner support for <-> operator';
+-- Sessions that still run 0.1.0's library have this support function too, and so keep working.
+ALTER FUNCTION bitsignature_distance(bitsignature, bitsignature) SUPPORT emd_within_support;
+COMMENT ON FUNCTION emd_within_support(internal) IS 'planner support for emd_within and <->';
 
-ALTER FUNCTION bitsignature_distance(bitsignature, bitsignature)
-    SUPPORT bitsignature_distance_support;
 ALTER FUNCTION color_signature(bitsignature) COST 120;

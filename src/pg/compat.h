@@ -2,10 +2,6 @@
 #ifndef RBIR_PG_COMPAT_H
 #define RBIR_PG_COMPAT_H
 
-#if PG_VERSION_NUM < 150000
-#error "rbir needs PostgreSQL 15 or later"
-#endif
-
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
 #define rbir_file_of(relation) ((relation)->rd_locator)

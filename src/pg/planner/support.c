@@ -1,4 +1,4 @@
-/* The support functions, through which the planner asks about emd_within and <->. */
+/* The support function, through which the planner asks about emd_within and <->. */
 #include "postgres.h"
 
 #include "access/htup_details.h"
@@ -53,21 +53,7 @@ static List *make_index_condition(SupportRequestIndexCondition *request) {
     return conditions;
 }
 
-static SupportRequestCost *answer_cost(Node *request) {
-    SupportRequestCost *cost = (SupportRequestCost *)request;
-
-    if (!IsA(request, SupportRequestCost))
-        return NULL;
-    cost->startup = 0;
-    cost->per_tuple = rbir_distance_cost(cost->root, cost->node);
-    return cost;
-}
-
-PG_FUNCTION_INFO_V1(bitsignature_distance_support);
-Datum bitsignature_distance_support(PG_FUNCTION_ARGS) {
-    PG_RETURN_POINTER(answer_cost((Node *)PG_GETARG_POINTER(0)));
-}
-
+/* Of <->, which is no condition, only the cost is asked. */
 PG_FUNCTION_INFO_V1(emd_within_support);
 Datum emd_within_support(PG_FUNCTION_ARGS) {
     Node *request = (Node *)PG_GETARG_POINTER(0);
@@ -80,5 +66,12 @@ Datum emd_within_support(PG_FUNCTION_ARGS) {
     }
     if (IsA(request, SupportRequestIndexCondition))
         PG_RETURN_POINTER(make_index_condition((SupportRequestIndexCondition *)request));
-    PG_RETURN_POINTER(answer_cost(request));
+    if (IsA(request, SupportRequestCost)) {
+        SupportRequestCost *cost = (SupportRequestCost *)request;
+
+        cost->startup = 0;
+        cost->per_tuple = rbir_distance_cost(cost->root, cost->node);
+        PG_RETURN_POINTER(cost);
+    }
+    PG_RETURN_POINTER(NULL);
 }
