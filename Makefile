@@ -30,8 +30,8 @@ $(error PostgreSQL's build files are missing: install the package postgresql-ser
 	(on Fedora, postgresql-server-devel), or set PG_CONFIG)
 endif
 include $(PGXS)
-ifneq ($(filter 9.% 10 11 12 13 14,$(MAJORVERSION)),)
-$(error rbir needs PostgreSQL 15 or later, not $(VERSION): set PG_CONFIG to such a server's pg_config)
+ifneq ($(shell test $(VERSION_NUM) -ge 150001 -a $(VERSION_NUM) -lt 190000 && echo yes),yes)
+$(error rbir needs PostgreSQL 15.1 to 18, not $(VERSION): set PG_CONFIG to such a server's pg_config)
 endif
 
 # A prebuilt server may name a compiler that only its build machine had, and warnings that only
@@ -60,11 +60,11 @@ build/linked-for: FORCE
 # install runs them all.
 SQL_VERSIONS = 0.1.0 0.2.0
 sql_of = $(foreach version,$(1),$(sort $(wildcard sql/$(version)/*.sql)))
+join_sql = awk 'FNR == 1 && NR > 1 { print "" } 1' $(filter %.sql,$^)
 rbir--$(EXTVERSION).sql: sql/guard.sql $(call sql_of,$(SQL_VERSIONS))
 rbir--0.1.0--0.2.0.sql: sql/guard.sql $(call sql_of,0.2.0)
 $(DATA_built): FORCE
-	@awk 'FNR == 1 && NR > 1 { print "" } 1' $(filter %.sql,$^) > $@.new
-	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+	@$(join_sql) | cmp -s - $@ || $(join_sql) > $@
 
 include mk/client.mk
 include mk/libraries.mk

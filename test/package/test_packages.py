@@ -127,3 +127,9 @@ def test_missing_library_is_named(archive, tmp_path, header, package):
 
 def test_missing_server_is_named(repository):
     assert "postgresql-server-dev" in run("make", "PG_CONFIG=absent", cwd=repository, status=2)
+
+
+@pytest.mark.parametrize(("number", "status"), [(150000, 2), (150001, 0), (180099, 0), (190000, 2)])
+def test_server_versions(repository, number, status):
+    output = run("make", "print-lint-flags", f"VERSION_NUM={number}", cwd=repository, status=status)
+    assert ("needs PostgreSQL 15.1 to 18" in output) == (status != 0)
