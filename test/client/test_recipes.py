@@ -145,6 +145,17 @@ def test_live_table(reader):
     reader.assert_indexed("SELECT id FROM products ORDER BY emd(sig, :'query') LIMIT 1")
 
 
+def test_the_trigger_survives_a_restore_of_data(db, reader):
+    db.execute("CREATE TABLE products (id bigint PRIMARY KEY, photo bytea)")
+    db.execute(RECIPES["Adding signatures to a big live table"][0])
+    db.execute("INSERT INTO products VALUES (1, %s)", [(reader.folder / "cat.jpg").read_bytes()])
+    rows = db.execute("TABLE products").fetchall()
+    dump = subprocess.check_output(["pg_dump", "--data-only", db.info.dbname])
+    db.execute("TRUNCATE products")
+    subprocess.run(["psql", "-Xq", "-v", "ON_ERROR_STOP=1", db.info.dbname], input=dump, check=True)
+    assert db.execute("TABLE products").fetchall() == rows
+
+
 def test_reranking(reader):
     if not reader.db.execute("SELECT FROM pg_available_extensions WHERE name = 'vector'").rowcount:
         pytest.skip("this server has no pgvector")

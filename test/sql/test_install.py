@@ -1,4 +1,11 @@
-"""CREATE EXTENSION in a database that already uses the extension's names."""
+"""Setting the extension up: in a database that uses its names, and for an ordinary role."""
+
+import re
+from pathlib import Path
+
+import psycopg
+
+ADMINISTRATION = Path(__file__).resolve().parents[2] / "docs/administration.md"
 
 
 def test_other_functions_of_the_same_names(db):
@@ -20,3 +27,16 @@ def test_other_functions_of_the_same_names(db):
         " AND obj_description(oid, 'pg_proc') IS NOT NULL"
     )
     assert commented.fetchall() == []
+
+
+def test_an_ordinary_role_saves_settings_as_the_manual_says(db):
+    example = re.search(r"## Saving settings\s+```sql\n(.*?)```", ADMINISTRATION.read_text(), re.S)
+    role = db.info.dbname
+    db.execute(f"CREATE ROLE {role} LOGIN")
+    try:
+        with psycopg.connect(dbname=db.info.dbname, user=role) as session:
+            session.execute(example[1])
+        with psycopg.connect(dbname=db.info.dbname, user=role) as session:
+            assert session.execute("SHOW skgraph.search").fetchone() == ("graph",)
+    finally:
+        db.execute(f"DROP ROLE {role}")

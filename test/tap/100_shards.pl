@@ -13,13 +13,12 @@ my $picture = qq{
         || (SELECT string_agg(sha512(int8send(seed * 6 + part)), '' ORDER BY part)
             FROM generate_series(0, 5) part)
         || '\\x2c000000000800080000074280${pixels}81003b'};
-my $columns = q{id bigint NOT NULL, data bytea,
-                sig bitsignature GENERATED ALWAYS AS (extract_signature(data)) STORED};
+my $columns = 'id bigint NOT NULL, data bytea, sig bitsignature(photo)';
 
 sub start_node {
     my $node = PostgreSQL::Test::Cluster->new(shift);
     $node->init;
-    $node->append_conf('postgresql.conf', 'autovacuum = off');
+    $node->append_conf('postgresql.conf', "autovacuum = off\ntrack_functions = all");
     $node->start;
     $node->safe_psql('postgres', 'CREATE EXTENSION rbir');
     return $node;
@@ -36,6 +35,10 @@ for my $number (0, 1) {
     my ($host, $port) = ($shards[$number]->host, $shards[$number]->port);
     $shards[$number]->safe_psql('postgres', qq{
         CREATE TABLE images ($columns, PRIMARY KEY (id));
+        CREATE FUNCTION sign_image() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT
+            AS 'BEGIN NEW.sig := extract_signature(NEW.data); RETURN NEW; END';
+        CREATE TRIGGER sign_image BEFORE INSERT OR UPDATE OF data ON images
+            FOR EACH ROW EXECUTE FUNCTION sign_image();
         CREATE INDEX images_sig ON images USING skgraph (sig)});
     $coordinator->safe_psql('postgres', qq{
         CREATE SERVER shard$number FOREIGN DATA WRAPPER postgres_fdw OPTIONS (
@@ -46,12 +49,21 @@ for my $number (0, 1) {
             FOR VALUES WITH (MODULUS 2, REMAINDER $number)
             SERVER shard$number OPTIONS (table_name 'images')});
 }
-$coordinator->safe_psql('postgres', q{
+my $decoded = $coordinator->safe_psql('postgres', q{
+    BEGIN;
     INSERT INTO images (id, data)
         SELECT id, CASE WHEN id % 500 <> 0 THEN picture(id) END FROM generate_series(1, 3000) id;
+    UPDATE images SET data = picture(-1) WHERE id = 1;
+    SELECT coalesce(sum(calls), 0) FROM pg_stat_xact_user_functions
+    WHERE funcname = 'extract_signature';
+    COMMIT;
     DELETE FROM images WHERE id % 7 = 0;
     CREATE TABLE single AS SELECT id, sig FROM images;
     ANALYZE images});
+is($decoded, 0, 'the coordinator decodes no image');
+is( $coordinator->safe_psql(
+        'postgres', 'SELECT sig = extract_signature(picture(-1)) FROM single WHERE id = 1'),
+    't', 'a changed image is signed again');
 $_->safe_psql('postgres', 'ANALYZE images') for @shards;
 is($coordinator->safe_psql('postgres', 'SELECT count(*), count(sig) FROM single'),
     '2572|2566', 'the shards hold the rows, with their signatures');
