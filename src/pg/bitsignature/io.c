@@ -5,7 +5,7 @@
 #include "utils/builtins.h"
 #include "utils/varbit.h"
 
-#include "pg/type_modifier.h"
+#include "pg/bitsignature/type_modifier.h"
 #include "scheme/input.h"
 
 /*

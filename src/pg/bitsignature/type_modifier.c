@@ -1,5 +1,5 @@
 /* The modifier in bitsignature(SCHEME). */
-#include "pg/type_modifier.h"
+#include "pg/bitsignature/type_modifier.h"
 
 #include "catalog/pg_type.h"
 #include "utils/array.h"

@@ -1,5 +1,5 @@
 /* emd_within, and the operator that stands for it in an index scan. */
-#include "pg/within.h"
+#include "pg/bitsignature/within.h"
 
 #include "executor/executor.h"
 

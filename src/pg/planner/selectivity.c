@@ -18,7 +18,7 @@
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 
-#include "pg/within.h"
+#include "pg/bitsignature/within.h"
 
 #define DEFAULT_SELECTIVITY 0.001
 #define MOST_VALUES 512

@@ -5,7 +5,7 @@
 
 #include "miscadmin.h"
 
-#include "pg/within.h"
+#include "pg/bitsignature/within.h"
 #include "skgraph/storage/cluster.h"
 #include "skgraph/storage/slots.h"
 
