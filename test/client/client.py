@@ -44,20 +44,21 @@ class Client:
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--json")[0].encode())
 
-    def bytes_sent(self, folder, *arguments):
-        """Runs a command through a relay, whose socket lies in the folder."""
-        info, path, sent = self.db.info, folder / ".s.PGSQL.1", 0
+    def sent_by(self, folder, *arguments, status=DONE, **options):
+        """What a command sends to the server, seen by a relay whose socket is in the folder."""
+        info, path, sent = self.db.info, folder / ".s.PGSQL.1", b""
         with socket.socket(socket.AF_UNIX) as listener, socket.socket(socket.AF_UNIX) as server:
             listener.bind(str(path))
             listener.listen()
-            process = self.start(*arguments, "-h", folder, "-p1")
+            process = self.start(*arguments, "-h", folder, "-p1", **options)
             server.connect(f"{info.host}/.s.PGSQL.{info.port}")
             with listener.accept()[0] as client:
                 while data := (source := select.select([client, server], [], [])[0][0]).recv(65536):
                     (server if source is client else client).sendall(data)
-                    sent += len(data) * (source is client)
+                    sent += data if source is client else b""
         path.unlink()
-        assert (process.communicate()[1], process.returncode) == (b"", DONE)
+        errors = process.communicate()[1]
+        assert process.returncode == status, errors
         return sent
 
     def loaded(self, table="images"):

@@ -207,5 +207,5 @@ def test_interrupted_load_resumes(rbir, tmp_path, cause):
 def test_only_results_go_to_the_server(rbir, tmp_path):
     photo = save(tmp_path / "photos/a.jpg", pictures.jpeg(pictures.photo(1)) + bytes(1 << 20))
     for command in (["load", photo], ["search", photo], ["search", "--copies", photo]):
-        assert 0 < rbir.bytes_sent(tmp_path, *command) < 100_000
-    assert rbir.bytes_sent(tmp_path, "load", "--store", photo) > 1 << 20
+        assert 0 < len(rbir.sent_by(tmp_path, *command)) < 100_000
+    assert len(rbir.sent_by(tmp_path, "load", "--store", photo)) > 1 << 20

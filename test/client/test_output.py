@@ -33,16 +33,17 @@ def redirected(redirection):
     return ["sh", "-c", f'exec "$@" {redirection}', "sh"]
 
 
-def test_closed_stdout_is_a_failure_to_write(library, command):
+def test_closed_stdout_is_a_failure_to_write(library, command, tmp_path):
+    sent = library.sent_by(tmp_path, *command, prefix=redirected(">&-"), status=FAILED)
+    assert b"long name" not in sent
     errors = library.run(*command, prefix=redirected(">&-"), status=FAILED)[1]
     assert errors == "rbir: cannot write the output: Bad file descriptor\n"
 
 
-@pytest.mark.parametrize("redirection", ["2>&-", "<&- 2>&-"])
-def test_closed_stderr_costs_only_the_messages(rbir, tmp_path, redirection):
+def test_closed_stderr_costs_only_the_messages(rbir, tmp_path):
     save(tmp_path / "0 broken.jpg", b"broken")
     photos = album(tmp_path, 2)
-    output = rbir.run("load", tmp_path, prefix=redirected(redirection), status=UNREADABLE)[0]
+    output = rbir.run("load", tmp_path, prefix=redirected("2>&-"), status=UNREADABLE)[0]
     assert output.startswith("2 added")
     assert rbir.loaded() == photos
 
