@@ -18,6 +18,10 @@ typedef struct rbir_raster_size {
 rbir_raster_size rbir_region_raster_size(int32_t width, int32_t height,
                                          rbir_region_purpose purpose);
 
+/* Each is a choose_size for a raster of RBIR_RASTER_GRAY and RBIR_DETAIL_FAST. */
+void rbir_choose_size_to_store(rbir_raster *raster);
+void rbir_choose_size_to_ask(rbir_raster *raster);
+
 /* A workspace needs neither alignment nor clearing. */
 size_t rbir_extract_workspace_bytes(rbir_raster_size size);
 

@@ -4,7 +4,7 @@
 
 #include "regions/regionset.h"
 
-#define RBIR_AGREEING_BITS 16
+#define RBIR_AGREEING_BITS 14
 
 /* An entry of one set and an entry of another, with equal words and agreeing signatures. */
 typedef struct rbir_region_pair {

@@ -1,4 +1,4 @@
-# Builds the library through which tools/train-photo measures pictures.
+# Builds the library through which the training programs measure pictures.
 
 BUILD := build/train
 CFLAGS = -O2 -g

@@ -16,7 +16,9 @@ def array(declaration: str, table: Integers) -> str:
     return f"{declaration} = {{\n{rows}\n}};\n"
 
 
-def write_tables(name: str, header: str, job: str, definitions: list[str]) -> None:
-    head = f'/* {job} Written by tools/train-photo: do not edit. */\n#include "{header}"\n'
+def write_tables(
+    name: str, header: str, job: str, definitions: list[str], tool: str = "train-photo"
+) -> None:
+    head = f'/* {job} Written by tools/{tool}: do not edit. */\n#include "{header}"\n'
     text = "\n".join([head, "/* clang-format off */", *definitions])
     ((SOURCES / header).parent / f"generated/{name}_tables.c").write_text(text)

@@ -1,0 +1,144 @@
+/* Chooses the keypoints of a raster and gives them directions. */
+#include "regions/points.h"
+
+#include <string.h>
+
+#include "regions/sort.h"
+
+#define ALIGNMENT 64
+/* Photos have about one in 100 pixels. Past this, only the finest are lost. */
+#define MAX_KEYPOINTS 16384
+#define MAX_CELLS 4096
+
+typedef struct candidates {
+    rbir_keypoint keypoints[MAX_KEYPOINTS];
+    rbir_keyed order[MAX_KEYPOINTS], spare[MAX_KEYPOINTS];
+} candidates;
+
+/* Returns the number of samples. */
+static size_t lay_out(rbir_raster_size size, rbir_scale_space *space) {
+    int32_t samples = RBIR_ROW_BLOCK;
+
+    for (space->count = 0; space->count < RBIR_MAX_OCTAVES && size.width >= RBIR_MIN_OCTAVE_SIDE &&
+                           size.height >= RBIR_MIN_OCTAVE_SIDE;
+         space->count++) {
+        rbir_octave *octave = &space->octaves[space->count];
+
+        octave->width = size.width;
+        octave->height = size.height;
+        octave->stride = (size.width + RBIR_ROW_BLOCK - 1) / RBIR_ROW_BLOCK * RBIR_ROW_BLOCK;
+        for (int level = 0; level < RBIR_BLUR_LEVELS; level++) {
+            octave->levels[level] = samples;
+            samples += octave->stride * octave->height;
+        }
+        size = (rbir_raster_size){(size.width + 1) / 2, (size.height + 1) / 2};
+    }
+    return (size_t)samples + RBIR_ROW_BLOCK;
+}
+
+size_t rbir_points_workspace_bytes(rbir_raster_size size) {
+    rbir_scale_space space;
+
+    return ALIGNMENT + sizeof(candidates) + lay_out(size, &space) * sizeof(uint16_t) +
+           rbir_scale_space_scratch_bytes(size.width + RBIR_ROW_BLOCK);
+}
+
+static int32_t least(int32_t a, int32_t b) {
+    return a < b ? a : b;
+}
+
+/* Lower is better. */
+static uint32_t demerit(rbir_keypoint point, rbir_raster_size size, bool ask) {
+    int32_t margin = least(least(point.x, ((size.width - 1) << RBIR_PLACE_BITS) - point.x),
+                           least(point.y, ((size.height - 1) << RBIR_PLACE_BITS) - point.y));
+    int32_t reach = rbir_log2(margin) - RBIR_PLACE_BITS * RBIR_OCTAVE - point.scale;
+    int32_t cut = rbir_clamp(600 - reach, 0, 1000);
+    int32_t scale = least(point.scale, ask ? 2000 : 2000);
+
+    return 32768 - point.strength / 2 - scale * (ask ? 16 : 8) / 16 + cut * (ask ? 8 : 24) / 16;
+}
+
+/* A keypoint loses for each better one in its cell of a grid, so that every part has some. */
+static void rank_keypoints(candidates *found, int count, rbir_raster_size size, bool ask) {
+    int32_t side = (int32_t)rbir_square_root((uint64_t)size.width * size.height / 64) + 1;
+    int32_t columns = (size.width + side - 1) / side, rows = (size.height + side - 1) / side;
+    uint16_t taken[MAX_CELLS];
+
+    memset(taken, 0, sizeof taken[0] * columns * rows);
+    for (int index = 0; index < count; index++)
+        found->order[index] = (rbir_keyed){demerit(found->keypoints[index], size, ask), index};
+    rbir_sort_keyed(found->order, count, found->spare);
+    for (int index = 0; index < count; index++) {
+        rbir_keypoint point = found->keypoints[found->order[index].item];
+        int column = (point.x >> RBIR_PLACE_BITS) * columns / size.width;
+        int row = (point.y >> RBIR_PLACE_BITS) * rows / size.height;
+
+        found->order[index].key +=
+            rbir_log2(++taken[row * columns + column]) * (ask ? 16 : 16) / 16;
+    }
+    rbir_sort_keyed(found->order, count, found->spare);
+}
+
+/* Adds the point once for each peak of its votes that is in little enough doubt. */
+static void add_directions(rbir_oriented_point point, const rbir_direction_votes *votes, int lane,
+                           int max_doubt, rbir_points *points) {
+    int32_t ring[RBIR_DIRECTIONS + 2], top = 1;
+    uint32_t peaks = 0;
+
+    for (int index = 0; index < RBIR_DIRECTIONS; index++) {
+        ring[index + 1] = votes->votes[index][lane];
+        top = ring[index + 1] > top ? ring[index + 1] : top;
+    }
+    ring[0] = ring[RBIR_DIRECTIONS];
+    ring[RBIR_DIRECTIONS + 1] = ring[1];
+    for (int index = 0; index < RBIR_DIRECTIONS; index++)
+        peaks |= (uint32_t)((ring[index + 1] > ring[index]) & (ring[index + 1] >= ring[index + 2]) &
+                            (256 * (top - ring[index + 1]) <= max_doubt * top))
+                 << index;
+    for (; peaks && points->count < RBIR_MAX_POINTS; peaks &= peaks - 1) {
+        int index = __builtin_ctz(peaks), step = RBIR_TURN / RBIR_DIRECTIONS;
+        int32_t before = ring[index], at = ring[index + 1], after = ring[index + 2];
+        int32_t angle = index * step + step * (after - before) / (2 * (2 * at - before - after));
+
+        point.angle = (int16_t)(angle & (RBIR_TURN - 1));
+        point.doubt = (int16_t)(256 * (top - at) / top);
+        points->points[points->count++] = point;
+        if (max_doubt == 0)
+            break;
+    }
+}
+
+void rbir_choose_points(const uint8_t *pixels, rbir_raster_size size, rbir_region_purpose purpose,
+                        void *workspace, rbir_points *points) {
+    candidates *found = (candidates *)((char *)workspace + -(uintptr_t)workspace % ALIGNMENT);
+    rbir_scale_space *space = &points->space;
+    bool ask = purpose == RBIR_REGIONS_TO_ASK;
+
+    space->samples = (uint16_t *)(found + 1);
+
+    void *scratch = space->samples + lay_out(size, space);
+
+    RBIR_KERNEL(rbir_blur_octaves)(pixels, space, scratch);
+
+    int count = RBIR_KERNEL(rbir_find_keypoints)(space, scratch, found->keypoints, MAX_KEYPOINTS);
+
+    rank_keypoints(found, count, size, ask);
+    count = least(count, ask ? 960 : 264);
+    points->count = 0;
+    for (int first = 0; first < count; first += RBIR_BATCH) {
+        rbir_oriented_point batch[RBIR_BATCH];
+        rbir_direction_votes votes;
+
+        for (int lane = 0; lane < RBIR_BATCH; lane++) {
+            int rank = least(first + lane, count - 1);
+
+            batch[lane] =
+                (rbir_oriented_point){found->keypoints[found->order[rank].item], 0, 0, rank};
+        }
+        RBIR_KERNEL(rbir_vote_directions)(space, batch, &votes);
+        for (int lane = 0; lane < least(RBIR_BATCH, count - first); lane++)
+            add_directions(batch[lane], &votes, lane, ask ? 50 : 0, points);
+    }
+    for (int index = points->count; index % RBIR_BATCH != 0; index++)
+        points->points[index] = points->points[0];
+}
