@@ -67,7 +67,7 @@ static rbir_status find_frame(gif_reader *reader) {
     while (DGifGetRecordType(reader->gif, &record)) {
         if (record == TERMINATE_RECORD_TYPE)
             return rbir_fail_damaged(reader->decoding, "it has no frame");
-        if (record == IMAGE_DESC_RECORD_TYPE && DGifGetImageDesc(reader->gif))
+        if (record == IMAGE_DESC_RECORD_TYPE && DGifGetImageHeader(reader->gif))
             return RBIR_OK;
         if (record != EXTENSION_RECORD_TYPE || !read_extension(reader))
             break;
@@ -189,7 +189,7 @@ static bool has_another_frame(gif_reader *reader) {
             at += 1 + reading->bytes[at];
         at++;
     }
-    return at > reading->size || (at < reading->size && reading->bytes[at] != ';');
+    return at < reading->size ? reading->bytes[at] != ';' : at > reader->position;
 }
 
 static rbir_status skip_frame(gif_reader *reader) {

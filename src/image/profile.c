@@ -1,11 +1,10 @@
 /* Applies an embedded ICC profile, through lcms2. */
 #include "image/profile.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <lcms2.h>
+#include "image/color_memory.h"
 
 /*
  * The perceptual intent and black point compensation give other colors in other versions of the
@@ -22,8 +21,9 @@ typedef struct rbir_transform {
     uint8_t *profile;
     size_t profile_size;
     bool for_inks;
-    cmsHTRANSFORM transform; /* NULL for a profile that is useless or needless */
-    int black;               /* for inks */
+    cmsHTRANSFORM transform;   /* NULL for a profile that is useless or needless */
+    rbir_color_memory *memory; /* the transform lies in it */
+    int black;                 /* for inks */
 } rbir_transform;
 
 /*
@@ -59,9 +59,10 @@ static bool changes_nothing(cmsHTRANSFORM transform) {
 
 /* The level that black comes out as in print. A profile that cannot print has it in all its inks.
  */
-static int printed_black(cmsHPROFILE printer, cmsHPROFILE srgb, cmsHTRANSFORM from_inks) {
-    cmsHTRANSFORM to_inks =
-        cmsCreateTransform(srgb, TYPE_RGB_8, printer, TYPE_CMYK_8_REV, INTENT, cmsFLAGS_NOOPTIMIZE);
+static int printed_black(cmsContext context, cmsHPROFILE printer, cmsHPROFILE srgb,
+                         cmsHTRANSFORM from_inks) {
+    cmsHTRANSFORM to_inks = cmsCreateTransformTHR(context, srgb, TYPE_RGB_8, printer,
+                                                  TYPE_CMYK_8_REV, INTENT, cmsFLAGS_NOOPTIMIZE);
     uint8_t color[4] = {0};
 
     if (to_inks) {
@@ -75,20 +76,22 @@ static int printed_black(cmsHPROFILE printer, cmsHPROFILE srgb, cmsHTRANSFORM fr
     return level <= LIGHTEST_BLACK ? level : 0;
 }
 
-static void make_transform(rbir_transform *entry) {
+static void make_transform(cmsContext context, void *argument) {
+    rbir_transform *entry = argument;
     cmsHPROFILE source =
-        cmsOpenProfileFromMem(entry->profile, (cmsUInt32Number)entry->profile_size);
+        cmsOpenProfileFromMemTHR(context, entry->profile, (cmsUInt32Number)entry->profile_size);
 
     if (!source)
         return;
 
     cmsUInt32Number layout = pixel_layout(cmsGetColorSpace(source), entry->for_inks);
-    cmsHPROFILE srgb = layout ? cmsCreate_sRGBProfile() : NULL;
+    cmsHPROFILE srgb = layout ? cmsCreate_sRGBProfileTHR(context) : NULL;
 
     if (srgb) {
-        entry->transform = cmsCreateTransform(source, layout, srgb, TYPE_RGB_8_PLANAR, INTENT, 0);
+        entry->transform =
+            cmsCreateTransformTHR(context, source, layout, srgb, TYPE_RGB_8_PLANAR, INTENT, 0);
         if (entry->transform && entry->for_inks)
-            entry->black = printed_black(source, srgb, entry->transform);
+            entry->black = printed_black(context, source, srgb, entry->transform);
         cmsCloseProfile(srgb);
     }
     cmsCloseProfile(source);
@@ -99,8 +102,7 @@ static void make_transform(rbir_transform *entry) {
 }
 
 static void forget(rbir_transform *entry) {
-    if (entry->transform)
-        cmsDeleteTransform(entry->transform);
+    rbir_free_color_memory(entry->memory);
     free(entry->profile);
     *entry = (rbir_transform){0};
 }
@@ -112,7 +114,7 @@ static bool is_same_profile(const rbir_transform *a, const rbir_transform *b) {
 
 /* Brings the profile's transform to the front. Returns false if memory ran out. */
 static bool keep_transform(const rbir_decoding *decoding, bool for_inks) {
-    rbir_transform wanted = {decoding->profile, decoding->profile_size, for_inks, NULL, 0};
+    rbir_transform wanted = {decoding->profile, decoding->profile_size, for_inks, NULL, NULL, 0};
     int place = 0;
 
     while (place < KEPT_TRANSFORMS && !is_same_profile(&kept[place], &wanted))
@@ -124,11 +126,8 @@ static bool keep_transform(const rbir_decoding *decoding, bool for_inks) {
         if (!wanted.profile)
             return false;
         memcpy(wanted.profile, decoding->profile, wanted.profile_size);
-
-        /* Only errno tells a lack of memory, which must not change colors, from a bad profile. */
-        errno = 0;
-        make_transform(&wanted);
-        if (errno == ENOMEM) {
+        wanted.memory = rbir_run_in_color_memory(make_transform, &wanted);
+        if (!wanted.memory) {
             forget(&wanted);
             return false;
         }

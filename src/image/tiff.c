@@ -1,5 +1,6 @@
 /* TIFF, through libtiff: strips one row at a time, and tiles one row of tiles at a time. */
 #include <errno.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -21,6 +22,7 @@ struct tiff_reader {
     uint64_t page;
     tiff_handle handles[RBIR_MAX_TIFF_PLANES];
     char complaint[100]; /* the library's first since this was cleared */
+    jmp_buf *escape;     /* while a handle is being opened */
 
     rbir_tiff_layout layout;
     uint32_t height;
@@ -77,6 +79,13 @@ on_error(TIFF *tiff, void *data, const char *module, const char *format, va_list
 
     (void)tiff;
     (void)module;
+    /*
+     * In version 4.5, a handle is corrupt once one of these two small lists has failed to
+     * grow, and even closing it would crash. Its memory is given up instead.
+     */
+    if (reader->escape && errno == ENOMEM &&
+        (strstr(format, "fields array") || strstr(format, "list of custom values")))
+        longjmp(*reader->escape, 1);
     if (reader->complaint[0])
         return 1;
     (void)vsnprintf(reader->complaint, sizeof reader->complaint, format, arguments);
@@ -116,8 +125,21 @@ static rbir_status library_fault(tiff_reader *reader) {
                                                    : "its pixels cannot be decoded");
 }
 
+static bool open_page(tiff_reader *reader, tiff_handle *handle, TIFFOpenOptions *options,
+                      jmp_buf *escape) {
+    if (setjmp(*escape)) {
+        handle->tiff = NULL;
+        return false;
+    }
+    /* "h" leaves the first directory unread. Nothing is written, so any function will do there. */
+    handle->tiff = TIFFClientOpenExt("file", "rh", handle, read_bytes, read_bytes, seek, close_file,
+                                     file_size, map_file, NULL, options);
+    return handle->tiff && TIFFSetSubDirectory(handle->tiff, reader->page);
+}
+
 static rbir_status open_handle(tiff_reader *reader, tiff_handle *handle) {
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
+    jmp_buf escape;
 
     if (!options)
         return rbir_fail_no_memory(reader->decoding);
@@ -125,13 +147,12 @@ static rbir_status open_handle(tiff_reader *reader, tiff_handle *handle) {
     TIFFOpenOptionsSetErrorHandlerExtR(options, (TIFFErrorHandlerExtR)on_error, reader);
     TIFFOpenOptionsSetWarningHandlerExtR(options, (TIFFErrorHandlerExtR)on_warning, reader);
     handle->reader = reader;
+    reader->escape = &escape;
     errno = 0;
-    /* "h" leaves the first directory unread. Nothing is written, so any function will do for that.
-     */
-    handle->tiff = TIFFClientOpenExt("file", "rh", handle, read_bytes, read_bytes, seek, close_file,
-                                     file_size, map_file, NULL, options);
 
-    bool is_open = handle->tiff && TIFFSetSubDirectory(handle->tiff, reader->page);
+    bool is_open = open_page(reader, handle, options, &escape);
+
+    reader->escape = NULL;
 
     /* The library drops a tag that it has no memory for, and goes on. */
     rbir_status status = errno == ENOMEM ? rbir_fail_no_memory(reader->decoding)

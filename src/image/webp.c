@@ -11,6 +11,7 @@
 #define RIFF_HEADER_BYTES 12
 #define CHUNK_HEADER_BYTES 8
 #define FRAME_HEADER_BYTES 16
+#define SMALL_TABLES_BYTES (1 << 20)
 
 /* Decoding pauses only for more input, so input comes in steps of about this many pixels. */
 #define PIXELS_BETWEEN_POLLS (1 << 20)
@@ -73,6 +74,21 @@ static rbir_status feed_decoder(rbir_layer *layer, WebPIDecoder *decoder, WebPDa
                                                       : decoder_fault(layer->decoding, code);
 }
 
+/*
+ * Before version 1.4, the library may crash if memory runs out at one of its small tables. So it is
+ * started only if all that it will need is to be had.
+ */
+static bool has_room_for(int64_t bytes) {
+    if (WebPGetDecoderVersion() >= 0x010400)
+        return true;
+
+    void *volatile room = malloc(bytes + SMALL_TABLES_BYTES);
+    bool is_there = room;
+
+    free(room);
+    return is_there;
+}
+
 static rbir_status read_pixels(rbir_decoding *decoding, const WebPIterator *frame,
                                const WebPBitstreamFeatures *features) {
     rbir_layer layer;
@@ -81,7 +97,11 @@ static rbir_status read_pixels(rbir_decoding *decoding, const WebPIterator *fram
         rbir_pixel_grid(frame->y_offset, 1, features->height));
 
     if (status == RBIR_OK) {
-        WebPIDecoder *decoder = WebPINewRGB(MODE_RGBA, NULL, 0, 0);
+        bool has_tables = features->format == FORMAT_LOSSLESS || frame->has_alpha;
+        WebPIDecoder *decoder =
+            !has_tables || has_room_for(decoder_bytes(features, frame->has_alpha))
+                ? WebPINewRGB(MODE_RGBA, NULL, 0, 0)
+                : NULL;
 
         status = decoder ? feed_decoder(&layer, decoder, frame->fragment)
                          : rbir_fail_no_memory(decoding);

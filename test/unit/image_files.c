@@ -13,11 +13,6 @@
 #define QUALITY 90
 #define DISCS 12
 
-static void require(bool holds) {
-    if (!holds)
-        abort();
-}
-
 const char *test_format_name(test_format format) {
     static const char *const names[TEST_FORMATS] = {"jpeg",
                                                     "jpeg-422",
@@ -63,7 +58,7 @@ test_drawing test_draw(uint32_t seed, int width, int height) {
     uint8_t *pixels = malloc((size_t)4 * width * height);
     uint8_t *pixel = pixels;
 
-    require(pixels);
+    test_require(pixels);
     for (int row = 0; row < height; row++)
         for (int column = 0; column < width; column++, pixel += 4) {
             int x = 256 * column / width;
@@ -100,7 +95,7 @@ static void write_jpeg(FILE *out, test_drawing drawing, test_format format,
     struct jpeg_error_mgr errors;
     JSAMPROW row = malloc((size_t)4 * drawing.width);
 
-    require(row);
+    test_require(row);
     info.err = jpeg_std_error(&errors);
     jpeg_create_compress(&info);
     jpeg_stdio_dest(&info, out);
@@ -131,17 +126,20 @@ static void write_jpeg(FILE *out, test_drawing drawing, test_format format,
     free(row);
 }
 
-static void write_png(FILE *out, test_drawing drawing, test_format format) {
+static void write_png(FILE *out, test_drawing drawing, test_format format, test_file profile) {
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
     png_infop info = png_create_info_struct(png);
 
-    require(info);
+    test_require(info);
     png_init_io(png, out);
     png_set_compression_level(png, 1);
     png_set_IHDR(png, info, drawing.width, drawing.height, 8,
                  format == TEST_PNG_ALPHA ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB,
                  format == TEST_PNG_INTERLACED ? PNG_INTERLACE_ADAM7 : PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    if (profile.bytes)
+        png_set_iCCP(png, info, "ICC", PNG_COMPRESSION_TYPE_BASE, profile.bytes,
+                     (png_uint_32)profile.size);
     png_write_info(png, info);
     if (format != TEST_PNG_ALPHA)
         png_set_filler(png, 0, PNG_FILLER_AFTER);
@@ -160,7 +158,7 @@ static void write_webp(FILE *out, test_drawing drawing, test_format format) {
             ? WebPEncodeRGBA(drawing.pixels, drawing.width, drawing.height, stride, QUALITY, &bytes)
             : WebPEncodeLosslessRGBA(drawing.pixels, drawing.width, drawing.height, stride, &bytes);
 
-    require(size > 0 && fwrite(bytes, size, 1, out) == 1);
+    test_require(size > 0 && fwrite(bytes, size, 1, out) == 1);
     WebPFree(bytes);
 }
 
@@ -178,17 +176,17 @@ static void write_gif(FILE *out, test_drawing drawing, bool interlaced) {
 
     for (int i = 0; i < 256; i++)
         colors[i] = (GifColorType){(i & 0xe0) + 16, (i << 3 & 0xe0) + 16, (i << 6 & 0xc0) + 32};
-    require(gif && row && EGifPutScreenDesc(gif, drawing.width, drawing.height, 8, 0, &map) &&
-            EGifPutImageDesc(gif, 0, 0, drawing.width, drawing.height, interlaced, NULL));
+    test_require(gif && row && EGifPutScreenDesc(gif, drawing.width, drawing.height, 8, 0, &map) &&
+                 EGifPutImageDesc(gif, 0, 0, drawing.width, drawing.height, interlaced, NULL));
     for (int pass = interlaced ? 0 : 4; pass < (interlaced ? 4 : 5); pass++)
         for (int y = passes[pass][0]; y < drawing.height; y += passes[pass][1]) {
             const uint8_t *pixel = row_of(drawing, y);
 
             for (int x = 0; x < drawing.width; x++, pixel += 4)
                 row[x] = (pixel[0] & 0xe0) | (pixel[1] & 0xe0) >> 3 | pixel[2] >> 6;
-            require(EGifPutLine(gif, row, drawing.width));
+            test_require(EGifPutLine(gif, row, drawing.width));
         }
-    require(EGifCloseFile(gif, NULL));
+    test_require(EGifCloseFile(gif, NULL));
     free(row);
 }
 
@@ -197,15 +195,15 @@ test_file test_save(test_drawing drawing, test_format format, test_metadata meta
     size_t size;
     FILE *out = open_memstream(&bytes, &size);
 
-    require(out);
+    test_require(out);
     if (format >= TEST_GIF)
         write_gif(out, drawing, format == TEST_GIF_INTERLACED);
     else if (format >= TEST_WEBP)
         write_webp(out, drawing, format);
     else if (format >= TEST_PNG)
-        write_png(out, drawing, format);
+        write_png(out, drawing, format, metadata.profile);
     else
         write_jpeg(out, drawing, format, metadata);
-    require(fclose(out) == 0);
+    test_require(fclose(out) == 0);
     return (test_file){(uint8_t *)bytes, size};
 }

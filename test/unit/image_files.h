@@ -5,6 +5,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+
+static inline void test_require(bool holds) {
+    if (!holds)
+        abort();
+}
 
 /* Pixels of four bytes: red, green, blue and alpha. The caller frees them. */
 typedef struct test_drawing {
@@ -38,7 +44,7 @@ typedef enum test_format {
 } test_format;
 #define TEST_FORMATS (TEST_GIF_INTERLACED + 1)
 
-/* What a JPEG file may carry besides. */
+/* What a JPEG or TIFF file may carry besides; a PNG file, the profile. */
 typedef struct test_metadata {
     int orientation; /* or 0 */
     test_file profile;

@@ -13,12 +13,12 @@
 #include <string.h>
 
 #include <cmocka.h>
-#include <lcms2.h>
 
 #include "base/vector.h"
 #include "image/image.h"
 #include "image_files.h"
 #include "digest.h"
+#include "profiles.h"
 #include "scheme/scheme.h"
 
 #define PINNED_FILE "test/unit/golden.txt"
@@ -83,66 +83,6 @@ static void describe(FILE *out, const char *name, test_drawing drawing, test_for
     free(metadata.profile.bytes);
 }
 
-static test_metadata with_profile(cmsHPROFILE profile) {
-    cmsUInt32Number size = 0;
-
-    assert_true(cmsSaveProfileToMem(profile, NULL, &size));
-
-    test_file file = {malloc(size), size};
-
-    assert_true(cmsSaveProfileToMem(profile, file.bytes, &size));
-    cmsCloseProfile(profile);
-    return (test_metadata){.profile = file};
-}
-
-/* Display P3 or gray, with a gamma of 1.75. */
-static test_metadata with_curve_profile(bool is_gray) {
-    const cmsCIExyY white = {0.3127, 0.329, 1};
-    const cmsCIExyYTRIPLE primaries = {{0.68, 0.32, 1}, {0.265, 0.69, 1}, {0.15, 0.06, 1}};
-    cmsToneCurve *curve = cmsBuildGamma(NULL, 1.75);
-    cmsToneCurve *const curves[] = {curve, curve, curve};
-    cmsHPROFILE profile = is_gray ? cmsCreateGrayProfile(cmsD50_xyY(), curve)
-                                  : cmsCreateRGBProfile(&white, &primaries, curves);
-
-    cmsFreeToneCurve(curve);
-    return with_profile(profile);
-}
-
-/* Made-up inks that darken toward a black that is not quite black, as on paper. */
-static cmsInt32Number color_of_inks(const cmsUInt16Number *inks, cmsUInt16Number *lab,
-                                    void *space) {
-    bool has_black = *(cmsColorSpaceSignature *)space == cmsSigCmykData;
-    int cyan = has_black ? inks[0] : 0xffff - inks[0];
-    int magenta = has_black ? inks[1] : 0xffff - inks[1];
-    int yellow = has_black ? inks[2] : 0xffff - inks[2];
-    int light = 0xffff - (3 * cyan + 4 * magenta + yellow) / 10;
-
-    lab[0] = (cmsUInt16Number)(light - (has_black ? light / 256 * inks[3] / 400 : 0));
-    lab[1] = (cmsUInt16Number)(0x8080 + (magenta - cyan) / 5);
-    lab[2] = (cmsUInt16Number)(0x8080 + (2 * yellow - cyan - magenta) / 8);
-    return TRUE;
-}
-
-static test_metadata with_table_profile(cmsColorSpaceSignature space) {
-    cmsUInt32Number channels = space == cmsSigCmykData ? 4 : 3;
-    cmsHPROFILE profile = cmsCreateProfilePlaceholder(NULL);
-    cmsPipeline *pipeline = cmsPipelineAlloc(NULL, channels, 3);
-    cmsStage *table = cmsStageAllocCLut16bit(NULL, 5, channels, 3, NULL);
-
-    cmsSetProfileVersion(profile, 4.3);
-    cmsSetDeviceClass(profile, cmsSigOutputClass);
-    cmsSetColorSpace(profile, space);
-    cmsSetPCS(profile, cmsSigLabData);
-    assert_true(cmsStageSampleCLut16bit(table, color_of_inks, &space, 0));
-    cmsPipelineInsertStage(pipeline, cmsAT_END, cmsStageAllocToneCurves(NULL, channels, NULL));
-    cmsPipelineInsertStage(pipeline, cmsAT_END, table);
-    cmsPipelineInsertStage(pipeline, cmsAT_END, cmsStageAllocToneCurves(NULL, 3, NULL));
-    assert_true(cmsWriteTag(profile, cmsSigAToB0Tag, pipeline));
-    assert_true(cmsWriteTag(profile, cmsSigAToB1Tag, pipeline));
-    cmsPipelineFree(pipeline);
-    return with_profile(profile);
-}
-
 static test_drawing white_logo(void) {
     test_drawing drawing = test_draw(40, 200, 200);
 
@@ -170,14 +110,14 @@ static void describe_all(FILE *out) {
     }
     describe(out, "turned-region", test_draw(30, 384, 256), TEST_JPEG,
              (test_metadata){.orientation = 6}, &region);
-    describe(out, "rgb-profile", test_draw(31, 384, 256), TEST_JPEG, with_curve_profile(false),
+    describe(out, "rgb-profile", test_draw(31, 384, 256), TEST_JPEG, test_curve_profile(false),
              NULL);
-    describe(out, "gray-profile", test_draw(32, 384, 256), TEST_JPEG_GRAY, with_curve_profile(true),
+    describe(out, "gray-profile", test_draw(32, 384, 256), TEST_JPEG_GRAY, test_curve_profile(true),
              NULL);
     describe(out, "rgb-table-profile", test_draw(33, 384, 256), TEST_JPEG,
-             with_table_profile(cmsSigRgbData), NULL);
-    describe(out, "cmyk-profile", test_draw(34, 384, 256), TEST_JPEG_YCCK,
-             with_table_profile(cmsSigCmykData), NULL);
+             test_table_profile(false), NULL);
+    describe(out, "cmyk-profile", test_draw(34, 384, 256), TEST_JPEG_YCCK, test_table_profile(true),
+             NULL);
     describe(out, "white-logo", white_logo(), TEST_PNG_ALPHA, none, NULL);
 }
 
