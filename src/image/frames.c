@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "image/format.h"
-#include "image/orientation.h"
-#include "image/output.h"
+#include "image/formats/format.h"
+#include "image/pipeline/orientation.h"
+#include "image/pipeline/output.h"
 
 struct rbir_frame_reader {
     rbir_reading *reading;

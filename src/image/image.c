@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "image/format.h"
-#include "image/output.h"
+#include "image/formats/format.h"
+#include "image/pipeline/output.h"
 #include "image/thumbnail.h"
 
 rbir_status rbir_read_header(rbir_reading *reading) {
