@@ -3,7 +3,7 @@
 #define RBIR_IMAGE_TIFF_ROWS_H
 
 #include "base/vector.h"
-#include "image/image.h"
+#include "image/reading.h"
 
 #define RBIR_MAX_TIFF_PLANES 5 /* inks and alpha */
 

@@ -2,7 +2,7 @@
 #ifndef RBIR_IMAGE_CANVAS_H
 #define RBIR_IMAGE_CANVAS_H
 
-#include "image/image.h"
+#include "image/reading.h"
 
 #define RBIR_MAX_PLANES 4
 
