@@ -9,12 +9,12 @@
 /* Pixels classified together: enough to fill the vectors, few enough to stay in cache. */
 #define BATCH 512
 
-static inline uint16_t squared_gap(int16_t a, int16_t b) {
-    int16_t gap = (int16_t)(a - b), opposite = (int16_t)(b - a);
+static inline uint16_t squared_difference(int16_t a, int16_t b) {
+    int16_t apart = (int16_t)(a - b), opposite = (int16_t)(b - a);
 
-    gap = (int16_t)(gap > opposite ? gap : opposite);
-    gap = (int16_t)(gap < FAR ? gap : FAR);
-    return (uint16_t)(gap * gap);
+    apart = (int16_t)(apart > opposite ? apart : opposite);
+    apart = (int16_t)(apart < FAR ? apart : FAR);
+    return (uint16_t)(apart * apart);
 }
 
 void RBIR_THIS_PATH(rbir_paper_classify)(const rbir_picture *restrict picture,
@@ -34,8 +34,9 @@ void RBIR_THIS_PATH(rbir_paper_classify)(const rbir_picture *restrict picture,
             const uint8_t *rgb = rbir_paper_palette[color];
 
             for (int i = 0; i < BATCH; i++) {
-                uint16_t distance = squared_gap(red[i], rgb[0]) + squared_gap(green[i], rgb[1]) +
-                                    squared_gap(blue[i], rgb[2]);
+                uint16_t distance = squared_difference(red[i], rgb[0]) +
+                                    squared_difference(green[i], rgb[1]) +
+                                    squared_difference(blue[i], rgb[2]);
                 uint16_t so_far = nearest[i];
 
                 nearest[i] = distance < least[i] ? color : so_far;
