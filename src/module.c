@@ -5,6 +5,7 @@
 
 #include "skgraph/options.h"
 #include "skgraph/storage/layout.h"
+#include "skregions/options.h"
 
 PG_MODULE_MAGIC;
 
@@ -13,4 +14,5 @@ PGDLLEXPORT void _PG_init(void);
 void _PG_init(void) {
     skgraph_plan_layouts();
     skgraph_define_options();
+    skregions_define_options();
 }

@@ -13,6 +13,12 @@
 #define ereturn(context, value, ...) ereport(ERROR, __VA_ARGS__)
 #endif
 
+#if PG_VERSION_NUM >= 170000
+#define rbir_estimate_array_length(root, array) estimate_array_length(root, array)
+#else
+#define rbir_estimate_array_length(root, array) estimate_array_length(array)
+#endif
+
 #if PG_VERSION_NUM >= 180000
 #define rbir_vacuum_delay_point() vacuum_delay_point(false)
 #define rbir_count_index_search(scan)                                                              \

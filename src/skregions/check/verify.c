@@ -1,0 +1,219 @@
+/*
+ * skregions_verify. It blocks no writer and runs on a standby.
+ *
+ * It sums a hash over each row's postings, and compares that with the sum over the row's regionset
+ * for every row that the snapshot, taken first, sees.
+ */
+#include "skregions/method.h"
+
+#include "common/hashfn.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+
+#include "index/inspect.h"
+#include "index/sorter.h"
+#include "pg/regions/regionset.h"
+#include "skregions/storage/list.h"
+#include "skregions/storage/posting.h"
+#include "skregions/storage/reader.h"
+#include "skregions/storage/space.h"
+#include "skregions/storage/walk.h"
+
+/*
+ * A note's key is a TID and the number of runs found gone so far. Only after such a one may the
+ * walk meet a row again. The table's note sorts last.
+ */
+#define LOSS_BITS 15
+#define IN_TABLE ((1 << LOSS_BITS) - 1)
+
+typedef struct run_check {
+    skregions_index *index;
+    const skregions_run *run;
+    uint64 *sums; /* by row */
+    ItemPointerData *tids;
+    skregions_posting last;
+} run_check;
+
+static uint64 hash_posting(skregions_posting posting) {
+    posting.row = 0;
+    return hash_bytes_extended((const unsigned char *)&posting, sizeof posting, 0);
+}
+
+static uint64 hash_entries(const rbir_regionset *entries) {
+    uint64 sum = 0;
+
+    for (int i = 0; i < entries->count; i++)
+        sum += hash_posting(skregions_posting_of(rbir_regionset_entry(entries, i), 0));
+    return sum;
+}
+
+static void sum_fragment(void *state, const skregions_fragment *fragment,
+                         const rbir_regionset *entries) {
+    run_check *check = state;
+
+    check->tids[fragment->row] = fragment->tid;
+    check->sums[fragment->row] += hash_entries(entries);
+}
+
+static void sum_postings(run_check *check, const skregions_posting_page *page, BlockNumber block) {
+    for (uint32 at = 0; at < page->header.count; at++) {
+        skregions_posting posting = skregions_posting_at(page, (int)at);
+
+        if (posting.row >= check->run->rows || posting.word < page->first_word)
+            rbir_report_damage(check->index->relation, block, "a key is out of range");
+        if (posting.word < check->last.word ||
+            (posting.word == check->last.word && posting.row < check->last.row))
+            rbir_report_damage(check->index->relation, block, "the postings are out of order");
+        if (at % SKREGIONS_FENCE_STRIDE == 0 &&
+            page->fences[at / SKREGIONS_FENCE_STRIDE] != page->postings[at].key)
+            rbir_report_damage(check->index->relation, block, "a fence differs from its key");
+        check->sums[posting.row] += hash_posting(posting);
+        check->last = posting;
+    }
+}
+
+/* Else the page could be handed to another run. */
+static bool check_owner(const run_check *check, BlockNumber block) {
+    if (skregions_owner_of(check->index, block) == check->run->id)
+        return true;
+    skregions_read_meta(check->index);
+    if (skregions_find_run(check->index, check->run->id))
+        rbir_report_damage(check->index->relation, block, "the map gives the page to another run");
+    return false;
+}
+
+/* Checks a page and all below it, and that it has as many leaves as it should. False if gone. */
+static bool check_page(run_check *check, skregions_place place, uint32 leaves) {
+    PGAlignedBlock copy;
+    const skregions_directory_page *page = (const skregions_directory_page *)copy.data;
+    uint32 per_link = place.kind == SKREGIONS_ROOT_PAGE ? SKREGIONS_LINKS : 1;
+
+    CHECK_FOR_INTERRUPTS();
+    if (!skregions_copy_page(check->index, place, copy.data) || !check_owner(check, place.block))
+        return false;
+    if (place.kind == SKREGIONS_POSTING_PAGE) {
+        sum_postings(check, (const skregions_posting_page *)copy.data, place.block);
+        return true;
+    }
+    if (place.kind == SKREGIONS_ROW_PAGE) {
+        check->last.word = SKREGIONS_NO_WORD;
+        return true;
+    }
+    if (page->header.count != (leaves + per_link - 1) / per_link)
+        rbir_report_damage(check->index->relation, place.block, "the run's pages are miscounted");
+    for (uint32 slot = 0; slot < page->header.count; slot++) {
+        if (!check_page(check, skregions_follow_link(check->index, check->run, page, slot),
+                        Min(leaves - slot * per_link, per_link)))
+            return false;
+        if (page->links[slot].last_word != check->last.word)
+            rbir_report_damage(check->index->relation, place.block, "a link names a wrong word");
+    }
+    return true;
+}
+
+static bool sum_sorted_run(run_check *check) {
+    const skregions_run *run = check->run;
+    skregions_row_reader rows;
+
+    if (!check_page(check, skregions_root_place(run), run->pages + skregions_row_pages(run)))
+        return false;
+    skregions_begin_rows(&rows, check->index, run);
+    for (uint32 row = 0; row < run->rows; row++) {
+        ItemPointer tid = skregions_read_row(&rows, row);
+
+        if (!tid)
+            return false;
+        check->tids[row] = *tid;
+    }
+    return true;
+}
+
+static void note(rbir_sorter *notes, const ItemPointerData *tid, int losses, uint64 sum) {
+    rbir_sort_pair(notes, rbir_tid_key(tid) << LOSS_BITS | losses, (int64)sum);
+}
+
+static void note_index(Relation relation, rbir_sorter *notes) {
+    skregions_index index;
+    skregions_walk walk;
+    skregions_run run;
+    int losses = 0;
+
+    skregions_open(&index, relation, GetAccessStrategy(BAS_BULKREAD));
+    walk = skregions_begin_walk(&index);
+    while (skregions_next_run(&walk, &run)) {
+        run_check check = {.index = &index,
+                           .run = &run,
+                           .sums = palloc0(run.rows * sizeof(uint64)),
+                           .tids = palloc(run.rows * sizeof(ItemPointerData))};
+
+        if (skregions_is_list(&run) ? skregions_read_list(&index, &run, sum_fragment, &check)
+                                    : sum_sorted_run(&check)) {
+            for (uint32 row = 0; row < run.rows; row++)
+                if (!skregions_is_dead(&check.tids[row]))
+                    note(notes, &check.tids[row], losses, check.sums[row]);
+        } else {
+            losses = Min(losses + 1, IN_TABLE - 1);
+        }
+        pfree(check.sums);
+        pfree(check.tids);
+    }
+    FreeAccessStrategy(index.strategy);
+}
+
+static void note_table_row(Relation relation, ItemPointer tid, Datum *values, bool *is_null,
+                           bool is_alive, void *notes) {
+    struct varlena *stored;
+    rbir_regionset set;
+
+    if (is_null[0])
+        return;
+    stored = PG_DETOAST_DATUM_PACKED(values[0]);
+    set = rbir_regionset_of(PointerGetDatum(stored));
+    if (set.count > 0)
+        note(notes, tid, IN_TABLE, hash_entries(&set));
+    if (PointerGetDatum(stored) != values[0])
+        pfree(stored);
+}
+
+static void compare_notes(Relation relation, rbir_sorter *notes) {
+    int64 key, sum, last_key = -1, last_sum = 0;
+    const char *fault = NULL;
+
+    for (; rbir_next_pair(notes, &key, &sum); last_key = key, last_sum = sum) {
+        bool is_in_table = (key & IN_TABLE) == IN_TABLE;
+
+        CHECK_FOR_INTERRUPTS();
+        if (key >> LOSS_BITS != last_key >> LOSS_BITS)
+            fault = is_in_table ? "is missing from the index" : NULL;
+        else if (key == last_key)
+            fault = "is in the index more than once";
+        else if (sum != last_sum && !fault)
+            fault = "has other regions in the index";
+        if (is_in_table && fault) {
+            ItemPointerData tid = rbir_tid_of_key(key >> LOSS_BITS);
+
+            rbir_report_corruption(relation,
+                                   psprintf("Table row (%u,%u) %s.",
+                                            ItemPointerGetBlockNumber(&tid), tid.ip_posid, fault));
+        }
+    }
+}
+
+PG_FUNCTION_INFO_V1(skregions_verify);
+Datum skregions_verify(PG_FUNCTION_ARGS) {
+    rbir_inspection inspection =
+        rbir_begin_inspection(PG_GETARG_OID(0), skregions_build, "skregions");
+    /* The index may be newer than the transaction's snapshot, and lack rows that only it sees. */
+    Snapshot snapshot = RegisterSnapshot(GetLatestSnapshot());
+    rbir_sorter *notes = rbir_begin_sorter(maintenance_work_mem);
+
+    note_index(inspection.index, notes);
+    rbir_scan_table_as_owner(&inspection, snapshot, note_table_row, notes);
+    compare_notes(inspection.index, notes);
+
+    rbir_end_sorter(notes);
+    UnregisterSnapshot(snapshot);
+    rbir_end_inspection(&inspection);
+    PG_RETURN_BOOL(true);
+}

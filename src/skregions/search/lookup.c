@@ -1,0 +1,192 @@
+/* Finds the postings of a query's words in one run. */
+#include "skregions/search/lookup.h"
+
+#include "miscadmin.h"
+
+#include "skregions/storage/list.h"
+#include "skregions/storage/posting.h"
+#include "skregions/storage/reader.h"
+
+/* Pages are pinned this far ahead, so that memory delivers them while others are searched. */
+#define PINNED_AHEAD 4
+#define CACHE_LINE 64
+
+/* A posting page, and the first of the query's words that it may hold. */
+typedef struct visit {
+    skregions_place place;
+    uint32 last_word;
+    int word;
+    Buffer buffer;
+} visit;
+
+/* The first link, from this one on, whose pages may hold the word. */
+static uint32 find_link(const skregions_directory_page *page, uint32 from, uint32 word) {
+    uint32 count = page->header.count - from;
+
+    while (count > 1) {
+        uint32 half = count / 2;
+
+        from += page->links[from + half - 1].last_word < word ? half : 0;
+        count -= half;
+    }
+    return from + (count == 1 && page->links[from].last_word < word);
+}
+
+/* Lists the links that lead to the query's words from this one on. A link's last word may go on. */
+static int plan_visits(const skregions_index *index, const skregions_run *run,
+                       const skregions_directory_page *page, const skregions_query *query, int word,
+                       visit *visits) {
+    int count = 0;
+
+    for (uint32 slot = 0; word < query->word_count; slot++) {
+        visit *next = &visits[count];
+
+        slot = find_link(page, slot, query->words[word]);
+        if (slot == page->header.count)
+            break;
+        *next = (visit){skregions_follow_link(index, run, page, slot), page->links[slot].last_word,
+                        word, InvalidBuffer};
+        if (next->place.kind == SKREGIONS_ROW_PAGE)
+            break;
+        count++;
+        while (word < query->word_count && query->words[word] < next->last_word)
+            word++;
+    }
+    return count;
+}
+
+/* Where to start looking for a key. Safe on a page that holds anything. */
+static uint32 find_stretch(const skregions_posting_page *page, uint64 key) {
+    uint32 fences = (page->header.count + SKREGIONS_FENCE_STRIDE - 1) / SKREGIONS_FENCE_STRIDE;
+    uint32 below = 0;
+
+    for (uint32 i = 1; i < SKREGIONS_FENCES; i++)
+        below += i < fences && page->fences[i] < key;
+    return below * SKREGIONS_FENCE_STRIDE;
+}
+
+static void prefetch_header(Buffer buffer) {
+    __builtin_prefetch(rbir_page(buffer));
+    __builtin_prefetch((const char *)rbir_page(buffer) + CACHE_LINE);
+}
+
+/* Only a hint, so the page need not be locked. */
+static void prefetch_postings(Buffer buffer, uint32 word) {
+    const skregions_posting_page *page = rbir_page(buffer);
+    uint32 offset = word - Min(word, page->first_word);
+    const char *start =
+        (const char *)&page->postings[find_stretch(page, (uint64)offset << page->row_bits % 32)];
+
+    for (size_t at = 0; at <= SKREGIONS_FENCE_STRIDE * sizeof page->postings[0]; at += CACHE_LINE)
+        __builtin_prefetch(start + at);
+}
+
+static void search_page(const skregions_index *index, const visit *at, skregions_pairs *pairs) {
+    const skregions_posting_page *page = rbir_page(at->buffer);
+    const skregions_stored_posting *end = page->postings + page->header.count;
+    const skregions_query *query = pairs->query;
+
+    for (int word = at->word; word < query->word_count && query->words[word] <= at->last_word;
+         word++) {
+        const skregions_stored_posting *posting;
+        uint64 first, next;
+
+        if (query->words[word] < page->first_word)
+            continue;
+        first = skregions_first_key(page, query->words[word]);
+        next = skregions_first_key(page, query->words[word] + 1);
+        for (posting = page->postings + find_stretch(page, first);
+             posting < end && posting->key < first;)
+            posting++;
+        for (; posting < end && posting->key < next; posting++) {
+            uint32 row = skregions_row_of(page, posting->key);
+
+            if (unlikely(row >= pairs->rows))
+                rbir_report_damage(index->relation, at->place.block, "a row is out of range");
+            skregions_try_entry(pairs, word, row, posting->pose, posting->signature);
+        }
+    }
+}
+
+static bool search_pages(skregions_index *index, visit *visits, int count, skregions_pairs *pairs) {
+    int pinned = 0;
+
+    for (int i = 0; i < count; i++) {
+        CHECK_FOR_INTERRUPTS();
+        for (; pinned < Min(i + PINNED_AHEAD + 1, count); pinned++) {
+            visits[pinned].buffer = skregions_pin(index, visits[pinned].place.block);
+            prefetch_header(visits[pinned].buffer);
+        }
+        if (i + PINNED_AHEAD / 2 < count) {
+            const visit *soon = &visits[i + PINNED_AHEAD / 2];
+
+            prefetch_postings(soon->buffer, pairs->query->words[soon->word]);
+        }
+        if (!skregions_lock_pinned(index, visits[i].buffer, visits[i].place)) {
+            while (++i < pinned)
+                ReleaseBuffer(visits[i].buffer);
+            return false;
+        }
+        search_page(index, &visits[i], pairs);
+        UnlockReleaseBuffer(visits[i].buffer);
+    }
+    return true;
+}
+
+/* Returns the number of visits below the page, or -1 if the run is gone. */
+static int descend(skregions_index *index, const skregions_run *run, const visit *from,
+                   const skregions_query *query, visit *visits) {
+    Buffer buffer = skregions_lock_to_read(index, from->place);
+    int count;
+
+    if (!BufferIsValid(buffer))
+        return -1;
+    count = plan_visits(index, run, rbir_page(buffer), query, from->word, visits);
+    UnlockReleaseBuffer(buffer);
+    return count;
+}
+
+bool skregions_look_up_sorted(skregions_index *index, const skregions_run *run,
+                              skregions_pairs *pairs) {
+    visit root = {.place = skregions_root_place(run)};
+    visit *directories = palloc(2 * (SKREGIONS_LINKS + 1) * sizeof(visit));
+    visit *leaves = directories + SKREGIONS_LINKS + 1;
+    int count = descend(index, run, &root, pairs->query, directories);
+
+    for (int i = 0; i < count; i++) {
+        int leaf_count = descend(index, run, &directories[i], pairs->query, leaves);
+
+        if (leaf_count < 0 || !search_pages(index, leaves, leaf_count, pairs))
+            return false;
+    }
+    return count >= 0;
+}
+
+typedef struct list_search {
+    skregions_pairs *pairs;
+    ItemPointerData *tids;
+} list_search;
+
+static void search_fragment(void *state, const skregions_fragment *fragment,
+                            const rbir_regionset *entries) {
+    const list_search *search = state;
+    const skregions_query *query = search->pairs->query;
+
+    search->tids[fragment->row] = fragment->tid;
+    for (int i = 0; i < entries->count; i++) {
+        uint32 word = rbir_regionset_word(entries, i);
+        int place =
+            unlikely(skregions_may_have_word(query, word)) ? skregions_find_word(query, word) : -1;
+
+        if (place >= 0) {
+            rbir_region_entry entry = rbir_regionset_entry(entries, i);
+
+            skregions_try_entry(search->pairs, place, fragment->row, entry.pose, entry.signature);
+        }
+    }
+}
+
+bool skregions_look_up_list(skregions_index *index, const skregions_run *list,
+                            skregions_pairs *pairs, ItemPointerData *tids) {
+    return skregions_read_list(index, list, search_fragment, &(list_search){pairs, tids});
+}

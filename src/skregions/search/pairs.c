@@ -1,0 +1,94 @@
+/* Collects the pairs that a query forms with the rows of one run, and picks the candidates. */
+#include "skregions/search/pairs.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#define FIRST_CAPACITY 1024
+
+#define ST_SORT sort_pairs
+#define ST_ELEMENT_TYPE skregions_pair
+#define ST_COMPARE(a, b) ((int)(a)->row - (int)(b)->row)
+#define ST_CHECK_FOR_INTERRUPTS
+#define ST_SCOPE static
+#define ST_DEFINE
+#include "lib/sort_template.h"
+
+void skregions_begin_pairs(skregions_pairs *pairs, const skregions_query *query, uint32 rows) {
+    size_t bytes = Min((size_t)work_mem * 1024, MaxAllocSize);
+
+    *pairs = (skregions_pairs){.query = query,
+                               .rows = rows,
+                               .counts = palloc0(rows),
+                               .kept = palloc(FIRST_CAPACITY * sizeof(skregions_pair)),
+                               .capacity = FIRST_CAPACITY,
+                               .limit = bytes / sizeof(skregions_pair)};
+}
+
+void skregions_keep_pair(skregions_pairs *pairs, uint32 row, rbir_region_pair pair) {
+    pairs->counts[row]++;
+    if (pairs->kept_count == pairs->capacity) {
+        if (pairs->capacity >= pairs->limit) {
+            pairs->has_lost_pairs = true;
+            return;
+        }
+        pairs->capacity = Min(2 * pairs->capacity, pairs->limit);
+        pairs->kept = repalloc(pairs->kept, pairs->capacity * sizeof(skregions_pair));
+    }
+    pairs->kept[pairs->kept_count++] = (skregions_pair){row, pair};
+}
+
+/*
+ * Leaves room only for the pairs of undecided rows. Rows for which there is none become candidates,
+ * which costs their recheck and nothing else.
+ */
+static bool plan_second_reading(skregions_pairs *pairs) {
+    uint32 room = pairs->capacity;
+
+    pairs->candidates = palloc(pairs->rows * sizeof(uint32));
+    for (uint32 row = 0; row < pairs->rows; row++) {
+        uint32 count = pairs->counts[row];
+
+        pairs->counts[row] = RBIR_MANY_REGION_PAIRS;
+        if (count == RBIR_MANY_REGION_PAIRS || count > Max(room, RBIR_MIN_REGION_PAIRS - 1)) {
+            pairs->candidates[pairs->candidate_count++] = row;
+        } else if (count >= RBIR_MIN_REGION_PAIRS) {
+            pairs->counts[row] = 0;
+            room -= count;
+        }
+    }
+    pairs->kept_count = 0;
+    pairs->has_lost_pairs = false;
+    return room < pairs->capacity;
+}
+
+static void check_kept_pairs(skregions_pairs *pairs) {
+    skregions_pair *kept = pairs->kept;
+    uint32 count = 0;
+
+    for (uint32 i = 0; i < pairs->kept_count; i++) {
+        kept[count] = kept[i];
+        count += pairs->counts[kept[i].row] >= RBIR_MIN_REGION_PAIRS;
+    }
+    sort_pairs(kept, count);
+    if (!pairs->candidates)
+        pairs->candidates = palloc(count * sizeof(uint32));
+    for (uint32 at = 0; at < count;) {
+        rbir_region_pair of_row[RBIR_MANY_REGION_PAIRS];
+        uint32 row = kept[at].row;
+        int size = 0;
+
+        CHECK_FOR_INTERRUPTS();
+        for (; at < count && kept[at].row == row; at++)
+            of_row[size++] = kept[at].pair;
+        if (rbir_pairs_may_match(of_row, size))
+            pairs->candidates[pairs->candidate_count++] = row;
+    }
+}
+
+bool skregions_pick_candidates(skregions_pairs *pairs) {
+    if (pairs->has_lost_pairs)
+        return !plan_second_reading(pairs);
+    check_kept_pairs(pairs);
+    return true;
+}

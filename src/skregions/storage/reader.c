@@ -1,0 +1,60 @@
+/* Finds and reads the pages of a sorted run. */
+#include "skregions/storage/reader.h"
+
+skregions_place skregions_follow_link(const skregions_index *index, const skregions_run *run,
+                                      const skregions_directory_page *page, uint32 slot) {
+    skregions_place place = {.run = run->id,
+                             .position = page->header.position * SKREGIONS_LINKS + slot};
+
+    if (slot >= page->header.count)
+        rbir_report_damage(index->relation, run->first, "a page is missing from the directory");
+    place.kind = page->header.kind == SKREGIONS_ROOT_PAGE ? SKREGIONS_DIRECTORY_PAGE
+                 : place.position < run->pages            ? SKREGIONS_POSTING_PAGE
+                                                          : SKREGIONS_ROW_PAGE;
+    place.block = page->links[slot].block;
+    return place;
+}
+
+bool skregions_locate(skregions_index *index, const skregions_run *run, uint32 position,
+                      skregions_place *place) {
+    const uint32 slots[] = {position / SKREGIONS_LINKS, position % SKREGIONS_LINKS};
+
+    *place = skregions_root_place(run);
+    for (size_t level = 0; level < lengthof(slots); level++) {
+        Buffer buffer = skregions_lock_to_read(index, *place);
+
+        if (!BufferIsValid(buffer))
+            return false;
+        *place = skregions_follow_link(index, run, rbir_page(buffer), slots[level]);
+        UnlockReleaseBuffer(buffer);
+    }
+    return true;
+}
+
+bool skregions_read_postings(skregions_index *index, const skregions_run *run, uint32 position,
+                             skregions_posting_page *copy) {
+    skregions_place place;
+
+    return skregions_locate(index, run, position, &place) &&
+           skregions_copy_page(index, place, copy);
+}
+
+void skregions_begin_rows(skregions_row_reader *reader, skregions_index *index,
+                          const skregions_run *run) {
+    reader->index = index;
+    reader->run = run;
+    reader->place = (skregions_place){.run = SKREGIONS_NO_RUN};
+}
+
+ItemPointer skregions_read_row(skregions_row_reader *reader, uint32 row) {
+    const skregions_run *run = reader->run;
+    uint32 position = run->pages + row / SKREGIONS_ROWS;
+
+    if ((reader->place.run == SKREGIONS_NO_RUN || reader->place.position != position) &&
+        !(skregions_locate(reader->index, run, position, &reader->place) &&
+          skregions_copy_page(reader->index, reader->place, &reader->copy)))
+        return NULL;
+    if (row % SKREGIONS_ROWS >= reader->copy.page.header.count)
+        rbir_report_damage(reader->index->relation, reader->place.block, "the page lacks a row");
+    return &reader->copy.page.tids[row % SKREGIONS_ROWS];
+}

@@ -1,0 +1,158 @@
+/*
+ * Which runs are merged, and when.
+ *
+ * A search pays for every run, and an insert for every time that its postings are written again.
+ * Merging ten runs of about one size at a time writes a posting four times on its way to a million
+ * rows: into a list, and into runs of a thousand, ten thousand and a hundred thousand.
+ */
+#include "skregions/write/policy.h"
+
+#include "skregions/options.h"
+#include "skregions/write/merge.h"
+
+#define FAN_IN 10
+/* VACUUM's steps write as much as sorting a list does, and an insert's this part of that. */
+#define SHORT_STEP_PART 8
+#define LEAST_STEP_PAGES 4
+
+/* Beyond either, inserts are outrunning the merges, and wait for their turn to help. */
+#define MOST_FULL_LISTS 2
+#define MOST_RUNS (SKREGIONS_MAX_RUNS / 2)
+
+/* VACUUM rewrites a run of which this part is dead, and gathers runs below this part of all. */
+#define DEAD_PART 5
+#define SMALL_PART 16
+#define LEAST_GATHERED 3
+
+typedef struct plan {
+    uint32 output; /* of a merge under way, or SKREGIONS_NO_RUN for one of these inputs */
+    int count;
+    uint32 inputs[SKREGIONS_MAX_RUNS];
+} plan;
+
+static bool is_idle(const skregions_run *run) {
+    return run->state == SKREGIONS_SORTED && run->target == SKREGIONS_NO_RUN;
+}
+
+/* The borders lie between the usual sizes, which are a list's times a power of FAN_IN. */
+static int tier_of(const skregions_index *index, const skregions_run *run) {
+    uint64 border = 3 * skregions_list_postings(index->relation);
+    int tier = 0;
+
+    for (; run->postings >= border; border *= FAN_IN)
+        tier++;
+    return tier;
+}
+
+static bool can_grow(const skregions_run *run) {
+    return is_idle(run) && run->postings <= SKREGIONS_MAX_RUN_POSTINGS / FAN_IN &&
+           run->rows <= SKREGIONS_MAX_RUN_ROWS / FAN_IN;
+}
+
+static bool plan_tier(const skregions_index *index, int tier, plan *next) {
+    next->count = 0;
+    SKREGIONS_EACH_RUN (run, &index->meta)
+        if (can_grow(run) && tier_of(index, run) == tier && next->count < FAN_IN)
+            next->inputs[next->count++] = run->id;
+    return next->count == FAN_IN;
+}
+
+/* Small work comes first, so that a long merge does not let small runs pile up. */
+static bool plan_step(const skregions_index *index, plan *next) {
+    int top = 0;
+
+    SKREGIONS_EACH_RUN (run, &index->meta) {
+        if (run->state == SKREGIONS_FULL_LIST) {
+            next->output = run->target;
+            next->inputs[0] = run->id;
+            next->count = 1;
+            return true;
+        }
+        top = Max(top, tier_of(index, run));
+    }
+    for (int tier = 0; tier <= top; tier++) {
+        SKREGIONS_EACH_RUN (run, &index->meta) {
+            next->output = run->target;
+            if (run->target != SKREGIONS_NO_RUN && tier_of(index, run) == tier)
+                return true;
+        }
+        next->output = SKREGIONS_NO_RUN;
+        if (plan_tier(index, tier, next))
+            return true;
+    }
+    return false;
+}
+
+static bool take_due_step(skregions_index *index, uint32 part) {
+    uint32 pages = skregions_list_postings(index->relation) / SKREGIONS_POSTINGS / part;
+    plan next;
+
+    if (!plan_step(index, &next))
+        return false;
+    if (next.output == SKREGIONS_NO_RUN)
+        next.output = skregions_begin_merge(index, next.inputs, next.count);
+    skregions_continue_merge(index, next.output, Max(pages, LEAST_STEP_PAGES));
+    return true;
+}
+
+static bool is_behind(const skregions_index *index) {
+    int full_lists = 0;
+
+    SKREGIONS_EACH_RUN (run, &index->meta)
+        full_lists += run->state == SKREGIONS_FULL_LIST;
+    return full_lists > MOST_FULL_LISTS || index->meta.header.count > MOST_RUNS;
+}
+
+void skregions_help_merge(skregions_index *index) {
+    plan next;
+
+    if (!plan_step(index, &next) || !skregions_lock_merging(index, is_behind(index)))
+        return;
+    take_due_step(index, SHORT_STEP_PART);
+    skregions_unlock_merging(index);
+}
+
+bool skregions_merge_some(skregions_index *index) {
+    return take_due_step(index, 1);
+}
+
+static bool plan_gathering(const skregions_index *index, plan *next) {
+    uint64 all = 0, small, postings = 0, rows = 0;
+
+    SKREGIONS_EACH_RUN (run, &index->meta)
+        all += run->postings;
+    small = Max(all / SMALL_PART, skregions_list_postings(index->relation) / 2);
+    next->count = 0;
+    SKREGIONS_EACH_RUN (run, &index->meta) {
+        if (!is_idle(run) || run->postings > small ||
+            postings + run->postings > SKREGIONS_MAX_RUN_POSTINGS ||
+            rows + run->rows > SKREGIONS_MAX_RUN_ROWS)
+            continue;
+        postings += run->postings;
+        rows += run->rows;
+        next->inputs[next->count++] = run->id;
+    }
+    return next->count >= LEAST_GATHERED;
+}
+
+/* One run at a time, and the emptiest first: each is written into the room that the last freed. */
+static bool plan_purge(const skregions_index *index, plan *next) {
+    const skregions_run *best = NULL;
+
+    SKREGIONS_EACH_RUN (run, &index->meta)
+        if (is_idle(run) && run->dead_rows >= (run->rows + DEAD_PART - 1) / DEAD_PART &&
+            (!best || run->rows - run->dead_rows < best->rows - best->dead_rows))
+            best = run;
+    next->count = best != NULL;
+    next->inputs[0] = best ? best->id : SKREGIONS_NO_RUN;
+    return best != NULL;
+}
+
+bool skregions_begin_cleanup(skregions_index *index, bool may_gather) {
+    plan next;
+
+    if (!(may_gather && plan_gathering(index, &next)) && !plan_purge(index, &next))
+        return false;
+    skregions_begin_merge(index, next.inputs, next.count);
+    return true;
+}
