@@ -117,8 +117,12 @@ FAULTS = {
         "1 GiB",
     ),
     "huge lossless webp": too_large(lossless_webp_claiming(12000), "webp", "1 GiB"),
-    "huge tiff": too_large(tiff(PHOTO, tags={256: 20000, 257: 20000, 278: 2000}), "tiff", "268435456"),
-    "huge tile": too_large(tiff(PHOTO, tile=(96, 64), tags={322: 8192, 323: 8192}), "tiff", "64 MiB"),
+    "huge tiff": too_large(
+        tiff(PHOTO, tags={256: 20000, 257: 20000, 278: 2000}), "tiff", "268435456"
+    ),
+    "huge tile": too_large(
+        tiff(PHOTO, tile=(96, 64), tags={322: 8192, 323: 8192}), "tiff", "64 MiB"
+    ),
     "many channels": too_large(tiff([[[0] * 65]]), "tiff", "64 channels"),
     "many chunks": too_large(webp_of_many_chunks(1_000_000), "webp", "1000000 chunks"),
     "many scans": too_large(of_many_scans(501), "jpeg", "500 scans"),

@@ -1,13 +1,9 @@
 """Builds and scans keep to their memory, stop when cancelled, and show their progress."""
 
-import time
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-
 import psycopg
 import pytest
 
-from image_files import backend_kilobytes
+from resources import build_progress, check_cancelling, cpu_seconds_after_cancel, peak_megabytes
 
 ROWS = 200_000
 QUERY = f"'copy:{'5a' * 64}'"
@@ -34,12 +30,6 @@ def session(database):
     with psycopg.connect(dbname=database.info.dbname, autocommit=True, options=options) as session:
         session.execute(f"SELECT id FROM t ORDER BY sig <-> {QUERY} LIMIT 1")
         yield session
-
-
-def peak_megabytes(session, statement):
-    before = backend_kilobytes(session, "VmSize")
-    session.execute(statement)
-    return (backend_kilobytes(session, "VmPeak") - before) / 1024
 
 
 @pytest.mark.parametrize(
@@ -72,33 +62,9 @@ def test_memory_does_not_grow_with_rows(database, session, statement):
         assert peak_megabytes(session, statement) < 3
 
 
-def cpu_seconds(session):
-    """Unlike the clock, this does not depend on what else the machine runs."""
-    return int(Path(f"/proc/{session.info.backend_pid}/schedstat").read_text().split()[0]) / 1e9
-
-
-def cpu_seconds_after_cancel(session, statement, head_start):
-    """None if the statement ends first."""
-    start = cpu_seconds(session)
-    with ThreadPoolExecutor() as pool:
-        running = pool.submit(session.execute, statement)
-        while cpu_seconds(session) - start < head_start and not running.done():
-            time.sleep(0.002)
-        session.cancel()
-        cancelled = cpu_seconds(session)
-        if running.exception() is None:
-            return None
-    assert isinstance(running.exception(), psycopg.errors.QueryCanceled)
-    return cpu_seconds(session) - cancelled
-
-
 @pytest.mark.parametrize("statement", [BUILD, RANK_ALL, VERIFY], ids=["build", "scan", "verify"])
 def test_cancel_stops_every_stage(session, statement):
-    start = cpu_seconds(session)
-    session.execute(statement)
-    whole = cpu_seconds(session) - start
-    delays = [cpu_seconds_after_cancel(session, statement, whole * n / 5) for n in range(1, 5)]
-    assert max(delay for delay in delays if delay is not None) < max(whole / 6, 0.05)
+    check_cancelling(session, statement)
 
 
 def test_cancel_stops_algorithm_1(session):
@@ -108,23 +74,6 @@ def test_cancel_stops_algorithm_1(session):
 
 def test_build_reports_its_phases(database, session):
     phases = ["scanning table", "clustering rows", "linking clusters", "writing WAL"]
-    query = """SELECT split_part(phase, ': ', 2), blocks_done, tuples_done, tuples_total
-               FROM pg_stat_progress_create_index WHERE pid = %s"""
-    seen = {}
-
-    # A short phase may pass between two looks.
-    for _ in range(20):
-        looks = []
-        with ThreadPoolExecutor() as pool:
-            running = pool.submit(session.execute, BUILD)
-            while not running.done():
-                looks += database.execute(query, [session.info.backend_pid]).fetchall()
-            running.result()
-        places = [phases.index(look[0]) for look in looks if look[0] in phases]
-        assert places == sorted(places)
-        seen |= {phase: counts for phase, *counts in looks}
-        if seen.keys() >= set(phases):
-            break
-    assert seen.keys() >= set(phases)
+    seen = build_progress(database, session, BUILD, phases)
     assert seen["scanning table"][0] > 0
     assert seen["linking clusters"][1:] == [ROWS, ROWS]

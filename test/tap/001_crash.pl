@@ -2,52 +2,19 @@
 use strict;
 use warnings;
 
+use Rbir::Crash;
 use Rbir::Node;
 use Test::More;
 
-my $node = start_node('crash', settings => [ 'shared_buffers = 1MB', 'autovacuum = off' ]);
+my $node = start_node_for_crashes();
 
-# Waits at the row of this id for as long as the gate is shut.
 sql(
     $node, q{
     CREATE TABLE source AS
         SELECT id, CASE WHEN id % 10 > 0 THEN sample('copy', id) END AS sig
         FROM generate_series(1::bigint, 6000) AS id;
-    CREATE FUNCTION passes_gate(id bigint, gate bigint) RETURNS boolean LANGUAGE sql IMMUTABLE
-        AS 'SELECT id <> gate OR pg_advisory_xact_lock_shared(1) IS NOT NULL';
 }
 );
-
-sub start_victim {
-    my ($statements) = @_;
-    my $session = $node->background_psql('postgres', on_error_stop => 0);
-
-    $session->query_until(qr/started/,
-        "SET application_name = victim;\n\\echo started\n$statements;\n");
-    return $session;
-}
-
-# A commit first flushes the WAL of the victim's unfinished work, so that recovery replays it.
-sub kill_victim {
-    my (@sessions) = @_;
-
-    sql($node, 'CREATE TABLE flushed (); DROP TABLE flushed');
-    crash($node, 'victim');
-    $_->{run}->kill_kill for @sessions;
-    return;
-}
-
-sub kill_at_gate {
-    my ($statements) = @_;
-    my $keeper = $node->background_psql('postgres');
-
-    $keeper->query_safe('SELECT pg_advisory_lock(1)');
-    my $victim = start_victim($statements);
-    wait_until($node,
-        "SELECT count(*) = 1 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted");
-    kill_victim($victim, $keeper);
-    return;
-}
 
 sub indexed_rows {
     return sql($node, "SELECT sum(members) FROM skgraph_clusters('photos_sig_idx')");

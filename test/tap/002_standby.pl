@@ -12,7 +12,7 @@ my $primary = start_node(
     allows_streaming => 1,
     settings => [ 'wal_consistency_checking = generic', 'autovacuum = off', 'wal_keep_size = 1GB' ]
 );
-load_sql($primary, 'workload');
+load_sql($primary, $_) for qw(regions workload);
 $primary->backup('base');
 
 my $standby = PostgreSQL::Test::Cluster->new('standby');
@@ -28,6 +28,7 @@ sub answers_alike {
         SELECT count(*) FROM photos;
         SELECT * FROM skgraph_clusters('photos_sig_idx');
         SELECT * FROM skgraph_edges('photos_sig_idx');
+        SELECT * FROM skregions_runs('photos_regions_idx');
         SELECT id FROM photos ORDER BY sig <-> sample('$scheme', 1);
         SET skgraph.search = graph;
         SET skgraph.probes = 2;
@@ -44,6 +45,7 @@ sub answers_alike {
         $expected =~ /^(\d+)/,
         "$name: the standby's index is sound"
     );
+    has_sound_regions($standby, 'photos', $expected =~ /^(\d+)/, "$name: and that of the regions");
     return;
 }
 
@@ -62,14 +64,15 @@ for my $kind ([ 'photo', 'balanced' ], [ 'paper', 'paper' ]) {
         "SELECT count(*) = 0 FROM pg_stat_activity WHERE application_name ~ '^(writer|vacuum)'");
     answers_alike($scheme, "$clustering, grown");
 
-    sql($primary, 'REINDEX INDEX CONCURRENTLY photos_sig_idx');
+    sql($primary, 'REINDEX TABLE CONCURRENTLY photos');
     answers_alike($scheme, "$clustering, rebuilt");
 }
 
 sql(
     $primary, q{
-    CREATE UNLOGGED TABLE scratch AS SELECT id, sig FROM photos;
+    CREATE UNLOGGED TABLE scratch AS SELECT id, sig, regions FROM photos;
     CREATE INDEX ON scratch USING skgraph (sig);
+    CREATE INDEX ON scratch USING skregions (regions);
 }
 );
 $primary->wait_for_catchup($standby);
@@ -80,13 +83,16 @@ $standby->promote;
 is(
     sql(
         $standby,
-        "SELECT write_batch(1, 'paper') > 0; SELECT check_ledger('paper'), skgraph_verify('photos_sig_idx')"
+        "SELECT write_batch(1, 'paper') > 0; SELECT check_ledger('paper'), skgraph_verify('photos_sig_idx'),
+         skregions_verify('photos_regions_idx')"
     ),
-    "t\nt|t",
+    "t\nt|t|t",
     'the promoted server takes rows'
 );
 sql($standby,
-    "INSERT INTO scratch SELECT id, sample('copy', id) FROM generate_series(1, 500) AS id");
+    "INSERT INTO scratch SELECT id, sample('copy', id), sample_regions(id) FROM generate_series(1, 500) AS id"
+);
 is_sound($standby, 'scratch', 'copy', 500, 'also into the unlogged index');
+has_sound_regions($standby, 'scratch', 500, 'and into that of the regions');
 
 done_testing();

@@ -16,7 +16,7 @@ srand($ENV{RBIR_SOAK_SEED} // 1);
 
 # So few buffers that a crash finds some changed pages written and others not.
 my $node = start_node('soak', settings => [ 'shared_buffers = 1MB', 'wal_level = replica' ]);
-load_sql($node, 'workload');
+load_sql($node, $_) for qw(regions workload);
 
 sub run_until_crash {
     my ($scheme, $name) = @_;
@@ -38,11 +38,12 @@ sub run_until_crash {
         sql(
             $node, qq{
             SELECT bool_and(batch >= (ARRAY[$confirmed[0], $confirmed[1]])[writer]),
-                   check_ledger('$scheme'), skgraph_verify('photos_sig_idx')
+                   check_ledger('$scheme'), skgraph_verify('photos_sig_idx'),
+                   skregions_verify('photos_regions_idx')
             FROM ledger}
         ),
-        't|t|t',
-        "$name: every confirmed commit is in the index after a crash"
+        't|t|t|t',
+        "$name: every confirmed commit is in the indexes after a crash"
     );
 }
 

@@ -36,7 +36,7 @@ BEGIN
     PERFORM set_config('enable_' || each, (each = method)::text, true)
     FROM unnest(ARRAY['seqscan', 'indexscan', 'bitmapscan']) AS each;
     EXECUTE 'EXPLAIN (FORMAT yaml) ' || query INTO plan;
-    IF (plan ~ 'Order By: | <~ ') <> (method <> 'seqscan') THEN
+    IF (plan ~ 'Order By: | <~ |Index Cond: .* && ') <> (method <> 'seqscan') THEN
         RAISE 'not planned as %: %', method, plan;
     END IF;
 END $$;

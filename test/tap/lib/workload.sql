@@ -1,4 +1,4 @@
--- What the writers and readers of Rbir::Workload run.
+-- What the writers and readers of Rbir::Workload run. It needs regions.sql.
 
 -- Each transaction of a writer also books here what its rows must add up to.
 CREATE TABLE ledger (writer integer PRIMARY KEY, batch integer, row_count bigint, id_sum numeric);
@@ -6,9 +6,12 @@ CREATE TABLE ledger (writer integer PRIMARY KEY, batch integer, row_count bigint
 CREATE PROCEDURE start_afresh(clustering text) LANGUAGE plpgsql AS $$
 BEGIN
     DROP TABLE IF EXISTS photos;
-    CREATE TABLE photos (id bigint, writer integer, note integer, sig bitsignature)
+    CREATE TABLE photos (id bigint, writer integer, note integer, sig bitsignature,
+                         regions regionset)
         WITH (autovacuum_enabled = off);
     EXECUTE format('CREATE INDEX ON photos USING skgraph (sig) WITH (clustering = %L)', clustering);
+    -- Lists of some thirty rows, so that merges are always under way.
+    CREATE INDEX ON photos USING skregions (regions) WITH (list_limit = 16);
     DELETE FROM ledger;
     INSERT INTO ledger VALUES (1, 0, 0, 0), (2, 0, 0, 0);
 END $$;
@@ -19,20 +22,24 @@ RETURN sample(scheme, CASE WHEN random() < 0.1 THEN NULL
                            WHEN random() < 0.1 THEN 0
                            ELSE (random() * 1e9)::bigint END);
 
+CREATE FUNCTION draw_regions() RETURNS regionset
+RETURN sample_regions(CASE WHEN random() < 0.9 THEN (random() * 1e9)::bigint END);
+
 CREATE FUNCTION write_batch(who integer, scheme text) RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
     next_batch integer := (SELECT batch + 1 FROM ledger WHERE writer = who);
     chosen integer := random() * 400;
 BEGIN
     BEGIN
-        INSERT INTO photos SELECT -1, who, 0, draw(scheme) FROM generate_series(1, 5);
+        INSERT INTO photos SELECT -1, who, 0, draw(scheme), draw_regions() FROM generate_series(1, 5);
         RAISE SQLSTATE 'UNDO1';
     EXCEPTION WHEN SQLSTATE 'UNDO1' THEN
     END;
-    UPDATE photos SET sig = draw(scheme) WHERE writer = who AND id % 401 = (chosen + 1) % 401;
+    UPDATE photos SET sig = draw(scheme), regions = draw_regions()
+    WHERE writer = who AND id % 401 = (chosen + 1) % 401;
     UPDATE photos SET note = note + 1 WHERE writer = who AND id % 401 = (chosen + 2) % 401;
     WITH added AS (
-        INSERT INTO photos SELECT (next_batch * 2 + who) * 100 + n, who, 0, draw(scheme)
+        INSERT INTO photos SELECT (next_batch * 2 + who) * 100 + n, who, 0, draw(scheme), draw_regions()
         FROM generate_series(1, 40) AS n RETURNING 1 AS sign, id
     ), removed AS (
         DELETE FROM photos WHERE writer = who AND id % 401 = chosen RETURNING -1 AS sign, id

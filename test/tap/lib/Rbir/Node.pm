@@ -9,7 +9,7 @@ use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
 use Test::More;
 
-our @EXPORT = qw(@SCHEMES start_node sql load_sql wait_until crash is_sound);
+our @EXPORT = qw(@SCHEMES start_node sql load_sql wait_until crash is_sound has_sound_regions);
 our @SCHEMES = qw(photo paper copy color);
 
 # The options are settings, for postgresql.conf, and those of PostgreSQL::Test::Cluster's new()
@@ -71,6 +71,21 @@ sub is_sound {
     );
 
     return is($output . $errors, "t|$rows", $name);
+}
+
+# The index of a table (id, regions) verifies, and gives the rows that a sequential scan does. Those
+# are most of the table's, if it has any.
+sub has_sound_regions {
+    my ($node, $table, $rows, $name) = @_;
+    local $Test::Builder::Level = $Test::Builder::Level + 1;
+    my (undef, $output, $errors) = $node->psql(
+        'postgres', qq{
+        SELECT skregions_verify('${table}_regions_idx'),
+               compare_all_region_scans('$table') BETWEEN count(regions) / 2 AND count(regions), count(*)
+        FROM $table}
+    );
+
+    return is($output . $errors, "t|t|$rows", $name);
 }
 
 1;

@@ -8,12 +8,16 @@ use Exporter 'import';
 use PostgreSQL::Test::Utils;
 use Rbir::Node;
 
-our @EXPORT = qw(@KINDS $LOWER_AT $KIND_AT $SCHEME_AT $COUNT_AT $BODY_AT
+our @EXPORT = qw(@KINDS @REGION_KINDS $LOWER_AT $KIND_AT $SCHEME_AT $COUNT_AT $BODY_AT
   start_node_for_damage file_of change_pages blocks_of replace_bytes);
 
 our @KINDS = qw(meta directory sketch signature slice);
+our @REGION_KINDS = map { "regions $_" } qw(meta map list root directory posting row);
 our ($LOWER_AT, $KIND_AT, $SCHEME_AT, $COUNT_AT, $BODY_AT) = (12, 24, 26, 28, 32);
-my $FIRST_KIND = 0x5301;
+my %KIND_OF = (
+    (map { 0x5301 + $_ => $KINDS[$_] } 0 .. $#KINDS),
+    (map { 0x5401 + $_ => $REGION_KINDS[$_] } 0 .. $#REGION_KINDS)
+);
 my $page_bytes;
 
 # Checksums, where they are on, would report the damage before the index could.
@@ -48,7 +52,7 @@ sub blocks_of {
     my ($pages, $kind) = @_;
     my @blocks = grep {
         my ($number, undef, $count) = unpack "\@$KIND_AT S S L", $pages->[$_];
-        ($KINDS[ $number - $FIRST_KIND ] // '') eq $kind && ($count > 0 || $kind eq 'meta');
+        ($KIND_OF{$number} // '') eq $kind && ($count > 0 || $kind eq 'meta');
     } 0 .. $#$pages;
 
     return @blocks ? @blocks : die "no page is of kind $kind";
