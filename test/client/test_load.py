@@ -27,12 +27,12 @@ def test_rows_and_indexes(rbir, tmp_path):
         *row, thumbnail, modified = rbir.db.execute(
             "SELECT sig = extract_signature(%(image)s),"
             " thumbnail = image_thumbnail(%(image)s, 128), file_sha256 = sha256(%(image)s),"
-            " format = (image_info(%(image)s)).format,"
+            " format = (image_info(%(image)s)).format, regions = extract_regions(%(image)s),"
             " copy_sig = extract_signature(%(image)s, 'copy'), width, height, file_size, data,"
             " thumbnail, modified_at FROM images WHERE path = %(path)s",
             {"image": file.read_bytes(), "path": str(file)},
         ).fetchone()
-        assert row == [*[True] * 5, 300, 200, file.stat().st_size, None]
+        assert row == [*[True] * 6, 300, 200, file.stat().st_size, None]
         assert pictures.decode(thumbnail).size == (128, 85)
         assert modified.timestamp() == pytest.approx(file.stat().st_mtime, abs=1e-5)
     indexes = rbir.db.execute(
@@ -167,7 +167,7 @@ def test_loads_at_once(rbir, tmp_path):
         assert (load.communicate()[1], load.returncode) == (b"", DONE)
     assert rbir.loaded() == photos
     indexes = rbir.db.execute("SELECT count(*) FROM pg_indexes WHERE tablename = 'images'")
-    assert indexes.fetchone() == (5,)
+    assert indexes.fetchone() == (6,)
 
 
 @pytest.mark.parametrize("cause", ["killed", "disconnected"])

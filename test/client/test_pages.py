@@ -59,7 +59,7 @@ def test_similar_pictures(rbir, browser, tmp_path):
     assert len(expected) > 3
     assert not browser.find_element(By.CSS_SELECTOR, "circle").is_displayed()
     assert "distance" not in browser.find_element(By.TAG_NAME, "body").text
-    assert texts(browser, ".verdict")[::9] == ["Very similar", "Less similar"]
+    assert texts(browser, ".verdict")[::9] == ["Shares the outlined part", "Less similar"]
     unfold(browser)
     assert drawn_regions(browser) == expected
 

@@ -76,6 +76,7 @@ def test_commands_work_and_leave_nothing_behind(rbir, pooler, tmp_path):
     for command in (
         ["search", query],
         ["search", query, "--copies"],
+        ["search", query, "--contains"],
         ["search", query, "--region", "0,0,99,99"],
         ["search", "--color", "ff0000"],
         ["duplicates"],

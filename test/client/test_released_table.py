@@ -83,6 +83,7 @@ def test_load_completes_it_and_changes_nothing_else(rbir, photos, tmp_path):
     assert indexes < set(db.execute("SELECT indexrelid FROM pg_index"))
     equal = db.execute(
         "SELECT count(*) FROM images i JOIN fresh f USING (path, file_sha256, format, mosaic)"
+        " WHERE i.rbir_regions = f.regions"
     )
     assert equal.fetchone() == (6,)
     assert rbir.run("load", tmp_path / "a")[0] == "0 added, 0 updated, 4 unchanged, 0 unreadable\n"

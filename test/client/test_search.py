@@ -46,7 +46,10 @@ def test_json(library, folder):
     photo = folder / "004.jpg"
     (hit,) = library.json("search", photo, "-n1")
     (number,) = library.db.execute("SELECT id FROM images WHERE path = %s", [str(photo)]).fetchone()
+    assert hit.pop("box").keys() == hit.pop("query_box").keys() == {"x", "y", "width", "height"}
+    assert hit.pop("matches") > 20
     assert hit == {
+        "mirrored": False,
         "id": number,
         "path": str(photo),
         "width": 192,

@@ -3,10 +3,14 @@
 
 #include <stdatomic.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #include "cli/base/options.h"
 
 #define WORKSPACE_ALIGNMENT 64
+
+/* What a large photo may take to decode. */
+#define BYTES_PER_JOB (512 << 20)
 
 typedef struct tasks {
     atomic_size_t next;
@@ -18,7 +22,9 @@ typedef struct tasks {
 static int jobs;
 
 int cli_jobs(void) {
-    return jobs ? jobs : (int)g_get_num_processors();
+    gint64 memory = (gint64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+
+    return jobs ? jobs : (int)CLAMP(memory / BYTES_PER_JOB, 1, g_get_num_processors());
 }
 
 void cli_parse_jobs(const char *text) {

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* The number of threads: --jobs, or one for each core. */
+/* The number of threads: --jobs, or one for each core if the memory allows. */
 int cli_jobs(void);
 void cli_parse_jobs(const char *text);
 

@@ -34,8 +34,8 @@ static const column first_columns[] = {
 static const column later_columns[] = {
     {"format", "text", ""},       {"has_exif", "bool", ""},  {"taken_at", "timestamp", ""},
     {"file_sha256", "bytea", ""}, {"file_host", "text", ""}, {"file_device", "int8", ""},
-    {"file_inode", "int8", ""},   {"mosaic", "bytea", ""},   {"problem", "text", ""},
-    {MARKER, "text", ""},
+    {"file_inode", "int8", ""},   {"mosaic", "bytea", ""},   {"regions", "regionset", ""},
+    {"problem", "text", ""},      {MARKER, "text", ""},
 };
 
 static const struct {
@@ -45,6 +45,7 @@ static const struct {
     {"skgraph", "sig"},
     {"skgraph", "copy_sig"},
     {"skgraph", "color_signature(sig)"},
+    {"skregions", "{regions}"},
 };
 
 /* Reads the name as SQL would. What SQL cannot read is a table's name as it stands. */

@@ -44,13 +44,34 @@ GBytes *cli_signature_of(const rbir_scheme *scheme, const rbir_picture *picture)
     return cli_signature_from_bits(scheme, bits);
 }
 
+GBytes *cli_regions_of(rbir_reading *reading, const rbir_box *region, rbir_region_purpose purpose) {
+    rbir_raster gray = {.kind = RBIR_RASTER_GRAY,
+                        .detail = RBIR_DETAIL_FAST,
+                        .choose_size = purpose == RBIR_REGIONS_TO_STORE ? rbir_choose_size_to_store
+                                                                        : rbir_choose_size_to_ask};
+    uint8_t set[RBIR_REGIONSET_BYTES(RBIR_ASKED_ENTRIES)];
+    GBytes *regions = NULL;
+
+    if (rbir_read_raster(reading, region, &gray) == RBIR_OK) {
+        void *workspace = cli_workspace(
+            rbir_extract_workspace_bytes((rbir_raster_size){gray.width, gray.height}));
+
+        regions = g_bytes_new(
+            set, rbir_extract_regionset(gray.planes, gray.box, purpose, workspace, set));
+    }
+    free(gray.planes);
+    return regions;
+}
+
 char *cli_describe(const cli_image_file *file, cli_description *description) {
     rbir_reading reading = cli_cached_reading_of(file);
     rbir_picture picture;
     uint8_t mosaic[RBIR_MOSAIC_BYTES];
 
     description->thumbnail = cli_thumbnail_of(&reading, CLI_THUMBNAIL_SIZE, &picture);
-    if (!description->thumbnail)
+    if (description->thumbnail)
+        description->regions = cli_regions_of(&reading, NULL, RBIR_REGIONS_TO_STORE);
+    if (!description->regions)
         return g_strdup(reading.message);
     description->width = reading.width;
     description->height = reading.height;
@@ -66,5 +87,6 @@ void cli_clear_description(cli_description *description) {
     g_bytes_unref(description->sig);
     g_bytes_unref(description->copy_sig);
     g_bytes_unref(description->mosaic);
+    g_bytes_unref(description->regions);
     *description = (cli_description){0};
 }

@@ -30,6 +30,7 @@ typedef enum field {
     HAS_EXIF,
     TAKEN,
     MOSAIC,
+    REGIONS,
     VERSION,
     DATA,
     PROBLEM,
@@ -59,6 +60,7 @@ static const struct {
     [HAS_EXIF] = {"{has_exif}", "bool", CLI_DETAILS},
     [TAKEN] = {"{taken_at}", "timestamp", CLI_DETAILS},
     [MOSAIC] = {"{mosaic}", "bytea", CLI_DETAILS},
+    [REGIONS] = {"{regions}", "regionset", CLI_DETAILS},
     [VERSION] = {"{rbir_version}", "text", CLI_DETAILS},
     [DATA] = {"data", "bytea", CLI_DATA},
     [PROBLEM] = {"{problem}", "text", CLI_PROBLEM},
@@ -112,6 +114,7 @@ static void encode(encoder *self, const cli_change *change, cli_value values[FIE
     values[HAS_EXIF] = cli_binary(&change->has_exif, 1);
     values[TAKEN] = change->taken ? instant(self, change->taken) : (cli_value){0};
     values[MOSAIC] = cli_bytes(description->mosaic);
+    values[REGIONS] = cli_bytes(description->regions);
     values[VERSION] = text(self, RBIR_VERSION);
     values[DATA] = cli_bytes(change->data);
     values[PROBLEM] = text(self, change->problem);

@@ -4,11 +4,14 @@
 
 #include "cli/db/table.h"
 #include "cli/search/request.h"
+#include "regions/match.h"
 
 typedef struct cli_hit {
     cli_row row;
     double distance;
-    double correlation; /* for CLI_COPIES */
+    double correlation;    /* for CLI_COPIES */
+    GBytes *thumbnail;     /* likewise */
+    rbir_shared_part part; /* a is the query; all zero without one */
     bool is_gone;
 } cli_hit;
 

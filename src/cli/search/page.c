@@ -28,6 +28,10 @@ static const char style[] =
     ".picture svg { position: absolute; inset: 0; width: 100%; height: 100%; fill: none;"
     " stroke: #ffe100; stroke-width: 2px; filter: drop-shadow(0 0 1px #000) }\n"
     ".picture svg * { vector-effect: non-scaling-stroke }\n"
+    ".pair { grid-column: span 2 }\n"
+    ".pair .mount { justify-content: space-evenly; gap: 16px }\n"
+    ".again { background: var(--query) 0 0 / 100% 100% }\n"
+    "@media (width < 720px) { .pair { grid-column: auto } }\n"
     ".picture .searched { stroke: #fff }\n"
     ".query:not(:has(details[open])) .spots { display: none }\n"
     ".verdict { font-size: 14px; font-weight: 600 }\n"
@@ -60,11 +64,15 @@ static void write_swatches(FILE *page, const GArray *colors) {
     fputs("</div>\n", page);
 }
 
-/* Starts an element that fits in the room, with a drawing over it whose units are the pixels. */
+/*
+ * Starts an element that fits in the room, with a drawing over it whose units are the pixels.
+ * Without a JPEG it shows the query again.
+ */
 static void start_picture(FILE *page, GBytes *jpeg, int width, int height, int room_width,
                           int room_height) {
-    fprintf(page, "<div class=\"picture\" style=\"width: %.1fpx\">",
-            MIN(room_width, (double)room_height * width / height));
+    fprintf(page, "<div class=\"picture%s\" style=\"width: %.1fpx; aspect-ratio: %d / %d\">",
+            jpeg ? "" : " again", MIN(room_width, (double)room_height * width / height), width,
+            height);
     if (jpeg)
         cli_write_jpeg(page, jpeg);
     fprintf(page, "<svg viewBox=\"0 0 %d %d\" preserveAspectRatio=\"none\">", width, height);
@@ -100,9 +108,12 @@ static void write_query(FILE *page, const cli_request *request) {
     int top = request->region ? MAX(request->region->top, 0) : 0;
     rbir_box part = {left, top, left + request->picture.width, top + request->picture.height};
 
-    fputs("<figure class=\"query\">", page);
-    start_picture(page, preview ? preview : request->thumbnail, request->width, request->height,
-                  QUERY_SIDE / 2, QUERY_SIDE / 2);
+    if (!preview)
+        preview = g_bytes_ref(request->thumbnail);
+    fputs("<style>body { --query: url(", page);
+    cli_write_jpeg_uri(page, preview);
+    fputs(") }</style>\n<figure class=\"query\">", page);
+    start_picture(page, preview, request->width, request->height, QUERY_SIDE / 2, QUERY_SIDE / 2);
     if (request->kind == CLI_SIMILAR)
         write_spots(page, &request->picture, part);
     if (request->region)
@@ -143,10 +154,15 @@ static void write_facets(FILE *page, cli_connection *connection, GBytes *signatu
 }
 
 static const char *verdict_on(const cli_request *request, const cli_hit *hit) {
+    if (hit->distance == 0)
+        return "Looks the same";
+    if (hit->part.is_shared)
+        return hit->part.mirrored ? "Shares the outlined part, mirrored"
+                                  : "Shares the outlined part";
     if (request->kind == CLI_COPIES)
-        return hit->distance == 0 ? "Looks the same" : "A copy";
+        return "A copy";
     if (hit->distance < SAME_DISTANCE)
-        return hit->distance == 0 ? "Looks the same" : "Very similar";
+        return "Very similar";
     return hit->distance < LIKE_DISTANCE ? "Similar" : "Less similar";
 }
 
@@ -175,10 +191,20 @@ static void write_hit(writing *self, guint number) {
     if (!preview)
         preview = cli_stored_preview_of(self->connection, &hit->row,
                                         number < MOST_PREVIEWS ? PREVIEW_SIDE : 0);
-    fputs("<figure>", page);
+    /* Its row has just been deleted. */
+    if (!preview)
+        return;
+    fputs(hit->part.is_shared ? "<figure class=\"pair\">" : "<figure>", page);
     cli_write_link(page, hit->row.file.path);
     fputs("<div class=\"mount\">", page);
+    if (hit->part.is_shared) {
+        start_picture(page, NULL, self->request->width, self->request->height, 320, 280);
+        write_box(page, "shared", hit->part.a_box);
+        end_picture(page);
+    }
     start_picture(page, preview, hit->row.width, hit->row.height, 320, 280);
+    if (hit->part.is_shared)
+        write_box(page, "shared", hit->part.b_box);
     end_picture(page);
     fputs("</div></a><figcaption>", page);
     if (self->request->kind != CLI_BY_COLOR)
@@ -188,6 +214,8 @@ static void write_hit(writing *self, guint number) {
     cli_write_caption(page, &hit->row);
     fprintf(page, "<details><summary>Numbers</summary><div class=\"score\">distance %.4f</div>",
             hit->distance);
+    if (hit->part.is_shared)
+        fprintf(page, "<div>%d matching regions</div>", hit->part.matches);
     /* Scheme color has one facet, and scheme copy one for each bit. */
     if (self->request->kind == CLI_COPIES)
         fprintf(page, "<div>correlation %.3f</div>", hit->correlation);
@@ -200,6 +228,7 @@ void cli_write_search_page(cli_connection *connection, const char *path, const c
                            const GArray *hits) {
     static const char *const titles[] = {[CLI_SIMILAR] = "Similar pictures",
                                          [CLI_COPIES] = "Copies of a picture",
+                                         [CLI_CONTAINS] = "Pictures that hold a picture",
                                          [CLI_BY_COLOR] = "Pictures by color"};
     g_autoptr(GBytes) signature = request->kind == CLI_SIMILAR
                                       ? cli_signature_of(&rbir_photo_scheme, &request->picture)

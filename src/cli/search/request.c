@@ -23,6 +23,9 @@ void cli_read_query(cli_request *request) {
     if (request->region &&
         rbir_read_picture(&reading, request->region, &request->picture) != RBIR_OK)
         cli_fail(CLI_FAILED, "%s", reading.message);
+    request->regions = cli_regions_of(&reading, request->region, RBIR_REGIONS_TO_ASK);
+    if (!request->regions)
+        cli_fail_path(CLI_UNREADABLE, request->path, reading.message);
 }
 
 void cli_clear_request(cli_request *request) {
@@ -30,4 +33,5 @@ void cli_clear_request(cli_request *request) {
         g_array_unref(request->colors);
     cli_clear_image_file(&request->file);
     g_bytes_unref(request->thumbnail);
+    g_bytes_unref(request->regions);
 }

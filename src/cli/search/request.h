@@ -4,7 +4,12 @@
 
 #include "cli/files/image_file.h"
 
-typedef enum cli_search_kind { CLI_SIMILAR, CLI_COPIES, CLI_BY_COLOR } cli_search_kind;
+typedef enum cli_search_kind {
+    CLI_SIMILAR,
+    CLI_COPIES,
+    CLI_CONTAINS,
+    CLI_BY_COLOR
+} cli_search_kind;
 
 typedef struct cli_color {
     char code[sizeof "#rrggbb"];
@@ -22,8 +27,10 @@ typedef struct cli_request {
     /* Set by cli_read_query. */
     cli_image_file file;
     int width, height;
-    GBytes *thumbnail;    /* as a row would hold it */
-    rbir_picture picture; /* of the region, if there is one */
+    GBytes *thumbnail; /* as a row would hold it */
+    /* Of the region, if there is one. */
+    rbir_picture picture;
+    GBytes *regions;
 } cli_request;
 
 /* Exits if the image is unreadable. */

@@ -11,7 +11,7 @@
 #define DEFAULT_LIMIT 10
 
 static struct {
-    bool copies, json;
+    bool copies, contains, json;
     const char *html;
     rbir_box region;
 } options;
@@ -27,6 +27,11 @@ static void print_lines(const GArray *hits) {
     }
 }
 
+static json_t *json_of_box(rbir_box box) {
+    return json_pack("{si si si si}", "x", box.left, "y", box.top, "width", box.right - box.left,
+                     "height", box.bottom - box.top);
+}
+
 static void print_json(const GArray *hits) {
     json_auto_t *list = json_array();
 
@@ -37,6 +42,11 @@ static void print_json(const GArray *hits) {
         json_object_set_new(object, "distance", json_real(hit->distance));
         if (request.kind == CLI_COPIES)
             json_object_set_new(object, "correlation", json_real(hit->correlation));
+        if (hit->part.is_shared)
+            json_object_update_new(object, json_pack("{si sb so so}", "matches", hit->part.matches,
+                                                     "mirrored", hit->part.mirrored, "box",
+                                                     json_of_box(hit->part.b_box), "query_box",
+                                                     json_of_box(hit->part.a_box)));
         if (hit->is_gone)
             json_object_set_new(object, "gone", json_true());
         json_array_append_new(list, object);
@@ -101,25 +111,32 @@ static void parse_limit(const char *text) {
 }
 
 static void check(char **operands) {
-    if (request.colors && (options.copies || request.region))
-        cli_fail(CLI_USAGE, "--color goes with neither --copies nor --region");
+    if (options.copies + options.contains + (request.colors != NULL) > 1)
+        cli_fail(CLI_USAGE, "give only one of --copies, --contains and --color");
+    if (request.colors && request.region)
+        cli_fail(CLI_USAGE, "--region needs an image, not --color");
     if (g_strv_length(operands) != (request.colors ? 0 : 1))
         cli_fail(CLI_USAGE, "search needs either one image or --color");
     if (options.html)
         cli_check_page_path(options.html);
-    request.kind = request.colors ? CLI_BY_COLOR : options.copies ? CLI_COPIES : CLI_SIMILAR;
+    request.kind = request.colors     ? CLI_BY_COLOR
+                   : options.copies   ? CLI_COPIES
+                   : options.contains ? CLI_CONTAINS
+                                      : CLI_SIMILAR;
     request.path = operands[0];
     if (request.limit == 0)
-        request.limit = options.copies ? G_MAXINT : DEFAULT_LIMIT;
+        request.limit = options.copies || options.contains ? G_MAXINT : DEFAULT_LIMIT;
 }
 
 static const cli_option search_options[] = {
-    {"copies", .help = "find only edited copies of the image", .flag = &options.copies},
+    {"copies", .help = "find only copies of the image, or of parts of it", .flag = &options.copies},
+    {"contains", .help = "find the pictures that hold the image, such as a logo",
+     .flag = &options.contains},
     {"color", 0, "#RRGGBB[:W]", "search by color; repeat it for a mix, with weights",
      .parse = add_color},
     {"region", 0, "X,Y,W,H", "search by this part of the upright image, in pixels",
      .parse = parse_region},
-    {"limit", 'n', "N", "print at most N images (default: 10, or every copy)",
+    {"limit", 'n', "N", "print at most N (default: 10; all with --copies, --contains)",
      .parse = parse_limit},
     {"json", .help = "print JSON", .flag = &options.json},
     {"html", 0, "FILE", "also write a page with previews", .text = &options.html},
@@ -128,6 +145,6 @@ static const cli_option search_options[] = {
 
 const cli_command cli_search_command = {
     "search",
-    "  rbir search [OPTION]... IMAGE      print distance and path, nearest first\n"
+    "  rbir search [OPTION]... IMAGE      print distance and path, best first\n"
     "  rbir search [OPTION]... --color '#RRGGBB'\n",
     search_options, check, run};
