@@ -17,7 +17,7 @@
 #define BYTES_BETWEEN_INTERRUPTS (1 << 20)
 
 /* Memory up to these sizes serves the next transaction too, which so has no pages to fault in. */
-#define IDLE_KEY_BYTES (512 << 10)
+#define IDLE_KEY_BYTES (4 << 20)
 #define IDLE_CACHE_BYTES (4 << 20)
 
 typedef struct image_key {
@@ -73,7 +73,7 @@ static void forget_entry(memo_entry *entry, size_t most_kept_bytes) {
 
 static void forget_all(void *unused) {
     for (int place = 0; place < ENTRIES; place++)
-        forget_entry(entries[place], IDLE_KEY_BYTES);
+        forget_entry(entries[place], place == 0 ? IDLE_KEY_BYTES : 0);
     rbir_limit_sample_cache(cache, IDLE_CACHE_BYTES);
     forgets_at_end = false;
 }
@@ -132,9 +132,14 @@ static memo_entry *move_to_front(int place) {
     return entry;
 }
 
-/* Takes the place of the entry used longest ago, and of as many more as its key needs. */
+/* Takes a free entry or else the one used longest ago, and frees as many more as its key needs. */
 static memo_entry *new_entry(image_key key, rbir_box region) {
-    memo_entry *entry = move_to_front(ENTRIES - 1);
+    int taken = 0;
+
+    while (taken < ENTRIES - 1 && entries[taken]->is_in_use)
+        taken++;
+
+    memo_entry *entry = move_to_front(taken);
     bool key_fits = key.size <= entry->key_capacity;
 
     forget_entry(entry, key_fits ? MOST_KEY_BYTES / 2 : 0);

@@ -8,6 +8,7 @@
 #include <cmocka.h>
 
 #include "base/vector.h"
+#include "digest.h"
 #include "frame_files.h"
 #include "image/image.h"
 #include "profiles.h"
@@ -67,7 +68,8 @@ static double filtered(test_drawing drawing, const rbir_raster *raster, int plan
 }
 
 /* The larger ones are made in several bands. */
-static const int sizes[][2] = {{1, 1}, {7, 90}, {100, 67}, {301, 203}, {430, 170}, {2300, 70}};
+static const int sizes[][2] = {{1, 1},     {7, 90},    {100, 67}, {301, 203},
+                               {170, 172}, {430, 170}, {2300, 70}};
 #define SIZES (sizeof sizes / sizeof sizes[0])
 
 static void any_size_and_box_gives_the_tent_filter(void **state) {
@@ -240,7 +242,7 @@ static void the_header_needs_no_pixels(void **state) {
     free(drawing.pixels);
 }
 
-static void add_to_digest(uint64_t *digest, test_file file) {
+static void add_to_digest(uint64_t *sum, test_file file) {
     const rbir_box region = {21, 40, 200, 333};
     const rbir_raster rasters[] = {{.kind = RBIR_RASTER_GRAY, .width = 340, .height = 250},
                                    {.kind = RBIR_RASTER_GRAY, .width = 90, .height = 60},
@@ -249,8 +251,7 @@ static void add_to_digest(uint64_t *digest, test_file file) {
     for (size_t i = 0; i < 3; i++) {
         rbir_raster raster = read_raster(reading_of(file), i == 1 ? &region : NULL, rasters[i]);
 
-        for (size_t at = 0; at < bytes_of(&raster); at++)
-            *digest = (*digest ^ raster.planes[at]) * UINT64_C(0x100000001b3);
+        *sum = 3 * *sum + digest(raster.planes, bytes_of(&raster));
         free(raster.planes);
     }
     free(file.bytes);
@@ -265,17 +266,17 @@ static void every_path_gives_the_pinned_rasters(void **state) {
 
     profile.orientation = 7;
     for (rbir_path path = RBIR_PATH_PORTABLE; path <= rbir_best_path(); path++) {
-        uint64_t digest = 0;
+        uint64_t sum = 0;
 
         rbir_vector_path = path;
         for (test_format format = TEST_JPEG; format < TEST_FORMATS; format++)
             if (format != TEST_WEBP)
-                add_to_digest(&digest, test_save(small, format, none));
+                add_to_digest(&sum, test_save(small, format, none));
         for (test_tiff_kind kind = 0; kind < TEST_TIFF_KINDS; kind++)
-            add_to_digest(&digest, test_save_tiff(&small, 1, kind, none));
-        add_to_digest(&digest, test_save(small, TEST_JPEG, profile));
-        add_to_digest(&digest, test_save(large, TEST_JPEG, none));
-        assert_int_equal(digest, UINT64_C(0x1ce1aa32a1e1d40a));
+            add_to_digest(&sum, test_save_tiff(&small, 1, kind, none));
+        add_to_digest(&sum, test_save(small, TEST_JPEG, profile));
+        add_to_digest(&sum, test_save(large, TEST_JPEG, none));
+        assert_int_equal(sum, UINT64_C(0x2194b13935d13496));
     }
     free(profile.profile.bytes);
     free(small.pixels);

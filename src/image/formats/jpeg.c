@@ -16,6 +16,10 @@
 #error "Another libjpeg than libjpeg-turbo gives other signatures. Install libjpeg-turbo's headers."
 #endif
 
+/* No other libjpeg has this function, so none can be linked or loaded in its place either. */
+__attribute__((used)) static JDIMENSION (*const only_in_turbo)(j_decompress_ptr,
+                                                               JDIMENSION) = jpeg_skip_scanlines;
+
 #if JPEG_LIB_VERSION >= 70
 #define BLOCK_SIDE(component) ((component)->DCT_h_scaled_size)
 #else

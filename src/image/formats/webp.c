@@ -78,11 +78,11 @@ static rbir_status feed_decoder(rbir_layer *layer, WebPIDecoder *decoder, WebPDa
  * Before version 1.4, the library may crash if memory runs out at one of its small tables. So it is
  * started only if all that it will need is to be had.
  */
-static bool has_room_for(int64_t bytes) {
-    if (WebPGetDecoderVersion() >= 0x010400)
+static bool has_room_for(const WebPBitstreamFeatures *features, bool has_alpha) {
+    if (WebPGetDecoderVersion() >= 0x010400 || (features->format != FORMAT_LOSSLESS && !has_alpha))
         return true;
 
-    void *volatile room = malloc(bytes + SMALL_TABLES_BYTES);
+    void *volatile room = malloc(decoder_bytes(features, has_alpha) + SMALL_TABLES_BYTES);
     bool is_there = room;
 
     free(room);
@@ -91,22 +91,24 @@ static bool has_room_for(int64_t bytes) {
 
 static rbir_status read_pixels(rbir_decoding *decoding, const WebPIterator *frame,
                                const WebPBitstreamFeatures *features) {
+    rbir_buffer buffer = {0};
     rbir_layer layer;
     rbir_status status = rbir_open_pixel_layer(
         &layer, decoding, rbir_pixel_grid(frame->x_offset, 1, features->width),
         rbir_pixel_grid(frame->y_offset, 1, features->height));
 
     if (status == RBIR_OK) {
-        bool has_tables = features->format == FORMAT_LOSSLESS || frame->has_alpha;
-        WebPIDecoder *decoder =
-            !has_tables || has_room_for(decoder_bytes(features, frame->has_alpha))
-                ? WebPINewRGB(MODE_RGBA, NULL, 0, 0)
-                : NULL;
+        int stride = features->width * CHANNELS;
+        size_t bytes = (size_t)stride * features->height;
+        uint8_t *output =
+            has_room_for(features, frame->has_alpha) ? rbir_reserve(&buffer, bytes) : NULL;
+        WebPIDecoder *decoder = output ? WebPINewRGB(MODE_RGBA, output, bytes, stride) : NULL;
 
         status = decoder ? feed_decoder(&layer, decoder, frame->fragment)
                          : rbir_fail_no_memory(decoding);
         WebPIDelete(decoder);
     }
+    free(buffer.memory);
     rbir_close_layer(&layer);
     return status;
 }

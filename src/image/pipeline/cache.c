@@ -3,12 +3,30 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
+
+/* Faulting in a large image's samples page by page would take a quarter as long as decoding them.
+ */
+static void ask_for_huge_pages(char *memory, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE_BYTES;
+
+    if (memory && bytes >= 4 * HUGE_PAGE_BYTES)
+        (void)madvise(memory + skipped, (bytes - skipped) & ~(HUGE_PAGE_BYTES - 1), MADV_HUGEPAGE);
+#else
+    (void)memory;
+    (void)bytes;
+#endif
+}
 
 void *rbir_reserve(rbir_buffer *buffer, size_t bytes) {
     if (bytes > buffer->capacity) {
         free(buffer->memory);
         buffer->memory = malloc(bytes + RBIR_VECTOR_BYTES);
         buffer->capacity = buffer->memory ? bytes : 0;
+        ask_for_huge_pages(buffer->memory, bytes);
     }
 
     char *start = buffer->memory;

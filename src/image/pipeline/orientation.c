@@ -7,6 +7,8 @@
 
 #include <libexif/exif-data.h>
 
+#include "image/pipeline/samples.h"
+
 #define EXIF_PREFIX "Exif\0"
 /* libexif looks no further than a JPEG segment reaches. */
 #define MAX_EXIF_BYTES 65535
@@ -86,13 +88,16 @@ void rbir_turn_upright(int orientation, const uint8_t *rows, int32_t width, int3
     }
     upright += x_step < 0 ? upright_width - 1 : 0;
     upright += y_step < 0 ? (upright_height - 1) * upright_width : 0;
-    /* The inner loops write neighboring bytes. */
-    if (transposed)
-        for (ptrdiff_t column = 0; column < width; column++)
-            for (ptrdiff_t row = 0; row < count; row++)
-                upright[column * y_step + (top + row) * x_step] = rows[row * width + column];
-    else
+    if (!transposed) {
         for (ptrdiff_t row = 0; row < count; row++)
             for (ptrdiff_t column = 0; column < width; column++)
                 upright[(top + row) * y_step + column * x_step] = rows[row * width + column];
+        return;
+    }
+
+    /* The row that goes furthest to the left. */
+    ptrdiff_t first = x_step < 0 ? count - 1 : 0;
+
+    RBIR_KERNEL(rbir_transpose)
+    (rows + first * width, x_step * width, width, count, upright + (top + first) * x_step, y_step);
 }

@@ -13,7 +13,7 @@
 
 /* A raster is made in bands of about this many pixels, so that its sums stay in the CPU's cache. */
 #define BAND_PIXELS (1 << 16)
-#define LEAST_BAND_ROWS 30
+#define LEAST_BAND_ROWS (2 * RBIR_STRIP)
 
 /* A canvas, and the filters that draw the kept layers on it. */
 typedef struct drawing {
@@ -127,7 +127,7 @@ static rbir_status write_raster(rbir_decoding *decoding, bool over_white) {
     rbir_raster *raster = decoding->raster;
     size_t plane_bytes = (size_t)canvas->width * canvas->height;
     int32_t rows =
-        rbir_min(canvas->height, rbir_max(LEAST_BAND_ROWS, BAND_PIXELS / canvas->stride));
+        rbir_min(canvas->height, rbir_round_up(1 + BAND_PIXELS / canvas->stride, LEAST_BAND_ROWS));
     uint8_t *stored = reserve_planes(decoding, (size_t)rows * canvas->width);
 
     if (raster->capacity < raster->kind * plane_bytes) {

@@ -25,4 +25,8 @@ RBIR_DECLARE_KERNEL(void, rbir_round_plane, const rbir_canvas *canvas, int plane
 /* Replaces the first of three planes, red, green and blue, by their luma as JPEG defines it. */
 RBIR_DECLARE_KERNEL(void, rbir_take_luma, uint8_t *planes, size_t pixels);
 
+/* Writes each column of a block as a row. Either step may be negative. */
+RBIR_DECLARE_KERNEL(void, rbir_transpose, const uint8_t *from, ptrdiff_t from_step,
+                    ptrdiff_t columns, ptrdiff_t rows, uint8_t *to, ptrdiff_t to_step);
+
 #endif

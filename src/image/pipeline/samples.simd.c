@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "image/pipeline/shrink.h"
+
 #define OPAQUE (UINT32_C(255) << RBIR_CANVAS_BITS)
 
 static inline uint8_t times_alpha(uint8_t color, uint8_t alpha) {
@@ -169,4 +171,44 @@ static void take_luma(uint8_t *restrict red, const uint8_t *restrict green,
 
 void RBIR_THIS_PATH(rbir_take_luma)(uint8_t *planes, size_t pixels) {
     take_luma(planes, planes + pixels, planes + 2 * pixels, pixels);
+}
+
+#define SQUARE 16
+
+typedef uint8_t square_row __attribute__((vector_size(SQUARE)));
+
+/* Interleaving the two halves of a square, once per bit of an index, transposes it. */
+static void transpose_square(const uint8_t *from, ptrdiff_t from_step, uint8_t *to,
+                             ptrdiff_t to_step) {
+    square_row square[SQUARE];
+
+    for (int row = 0; row < SQUARE; row++)
+        memcpy(&square[row], from + row * from_step, SQUARE);
+    for (int round = 0; round < __builtin_ctz(SQUARE); round++) {
+        square_row zipped[SQUARE];
+
+        for (size_t i = 0; i < SQUARE / 2; i++) {
+            zipped[2 * i] = RBIR_SHUFFLE(square[i], square[i + SQUARE / 2], 0, 16, 1, 17, 2, 18, 3,
+                                         19, 4, 20, 5, 21, 6, 22, 7, 23);
+            zipped[2 * i + 1] = RBIR_SHUFFLE(square[i], square[i + SQUARE / 2], 8, 24, 9, 25, 10,
+                                             26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+        }
+        memcpy(square, zipped, sizeof square);
+    }
+    for (int row = 0; row < SQUARE; row++)
+        memcpy(to + row * to_step, &square[row], SQUARE);
+}
+
+void RBIR_THIS_PATH(rbir_transpose)(const uint8_t *from, ptrdiff_t from_step, ptrdiff_t columns,
+                                    ptrdiff_t rows, uint8_t *to, ptrdiff_t to_step) {
+    ptrdiff_t squared_columns = columns - columns % SQUARE;
+    ptrdiff_t squared_rows = rows - rows % SQUARE;
+
+    for (ptrdiff_t column = 0; column < squared_columns; column += SQUARE)
+        for (ptrdiff_t row = 0; row < squared_rows; row += SQUARE)
+            transpose_square(from + row * from_step + column, from_step,
+                             to + column * to_step + row, to_step);
+    for (ptrdiff_t column = 0; column < columns; column++)
+        for (ptrdiff_t row = column < squared_columns ? squared_rows : 0; row < rows; row++)
+            to[column * to_step + row] = from[row * from_step + column];
 }

@@ -84,6 +84,8 @@ bool rbir_make_taps(rbir_taps *taps, rbir_grid grid, int32_t from, int32_t to, i
     int32_t widest = (int32_t)((shape.radius + sample_distance - 1) / sample_distance);
 
     taps->outputs = outputs;
+    taps->copies = grid.pixels == grid.cells && grid.step == 1 && to - from == outputs &&
+                   grid.start <= from && to <= grid.start + grid.count;
     taps->span = rbir_round_up(widest + 1, 2);
     taps->first = calloc(padded, 2 * sizeof(int32_t) + taps->span * sizeof(int16_t));
     if (!taps->first)

@@ -17,6 +17,12 @@
 #define RBIR_STRIP 16
 #define RBIR_VECTOR_BYTES 64
 
+#ifdef __clang__
+#define RBIR_SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define RBIR_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (__typeof__(a)){__VA_ARGS__})
+#endif
+
 static inline int32_t rbir_min(int32_t a, int32_t b) {
     return a < b ? a : b;
 }
@@ -45,6 +51,7 @@ typedef struct rbir_taps {
     int32_t *first;
     int32_t *end;
     int16_t *weights;
+    bool copies; /* output i is just sample first[0] + i */
 } rbir_taps;
 
 /* The sample that an output's weights start at. It is even, since samples are weighed in pairs. */
@@ -54,8 +61,12 @@ static inline int32_t rbir_taps_base(const rbir_taps *taps, int32_t output) {
 
 /* The taps of `count` outputs from `first` on. */
 static inline rbir_taps rbir_some_taps(const rbir_taps *taps, int32_t first, int32_t count) {
-    return (rbir_taps){count, taps->span, taps->first + first, taps->end + first,
-                       taps->weights + (size_t)first * taps->span};
+    return (rbir_taps){count,
+                       taps->span,
+                       taps->first + first,
+                       taps->end + first,
+                       taps->weights + (size_t)first * taps->span,
+                       taps->copies};
 }
 
 /* Maps pixels from <= x < to onto the outputs. Returns false if memory ran out. */

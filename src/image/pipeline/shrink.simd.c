@@ -24,12 +24,6 @@
 #define ZIP_HIGH 2, 6, 3, 7
 #endif
 
-#ifdef __clang__
-#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
-#else
-#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (words){__VA_ARGS__})
-#endif
-
 #define UNROLLED _Pragma("GCC unroll 16")
 
 typedef uint32_t words __attribute__((vector_size(4 * LANES), may_alias));
@@ -76,8 +70,8 @@ static inline __attribute__((always_inline)) void transpose(words square[LANES])
 
         UNROLLED
         for (size_t i = 0; i < LANES / 2; i++) {
-            zipped[2 * i] = SHUFFLE(square[i], square[i + LANES / 2], ZIP_LOW);
-            zipped[2 * i + 1] = SHUFFLE(square[i], square[i + LANES / 2], ZIP_HIGH);
+            zipped[2 * i] = RBIR_SHUFFLE(square[i], square[i + LANES / 2], ZIP_LOW);
+            zipped[2 * i + 1] = RBIR_SHUFFLE(square[i], square[i + LANES / 2], ZIP_HIGH);
         }
         UNROLLED
         for (int i = 0; i < LANES; i++)
@@ -180,6 +174,22 @@ static void spread(const words *narrowed, int32_t top, int32_t bottom, const rbi
     }
 }
 
+static void add_samples(const uint8_t *restrict samples, size_t count, uint32_t *restrict sums) {
+    for (size_t x = 0; x < count; x++)
+        sums[x] += (uint32_t)samples[x] << RBIR_CANVAS_BITS;
+}
+
+static void copy_rows(const rbir_rows *rows, const rbir_taps *across, const rbir_taps *down,
+                      uint32_t *sums) {
+    size_t stride = rbir_round_up(across->outputs, RBIR_STRIP);
+    int32_t top = down->first[0];
+    int32_t end = rbir_min(rows->first + rows->count, top + down->outputs);
+
+    for (int32_t row = rbir_max(rows->first, top); row < end; row++)
+        add_samples(rows->samples + (row - rows->first) * rows->stride + across->first[0],
+                    across->outputs, sums + (row - top) * stride);
+}
+
 void RBIR_THIS_PATH(rbir_shrink_rows)(const rbir_rows *rows, const rbir_taps *across,
                                       const rbir_taps *down, uint32_t *sums, void *scratch) {
     int32_t origin = rbir_taps_base(across, 0);
@@ -188,6 +198,10 @@ void RBIR_THIS_PATH(rbir_shrink_rows)(const rbir_rows *rows, const rbir_taps *ac
     words *narrowed = scratch;
     words *columns = narrowed + RBIR_STRIP * row_vectors;
 
+    if (across->copies && down->copies) {
+        copy_rows(rows, across, down, sums);
+        return;
+    }
     for (int32_t strip = 0; strip < rows->count; strip += RBIR_STRIP) {
         int32_t count = rbir_min(RBIR_STRIP, rows->count - strip);
         int32_t top = rows->first + strip;
