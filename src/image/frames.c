@@ -99,8 +99,10 @@ static rbir_status read_screen(struct rbir_frame_reader *reader, rbir_raster *ra
                           .orientation = reader->reading->orientation,
                           .profile = reader->profile,
                           .profile_size = reader->profile_size};
-    rbir_reading shown = {
-        .pixels = &pixels, .should_stop = reader->reading->should_stop, .cache = reader->cache};
+    rbir_reading shown = {.pixels = &pixels,
+                          .should_stop = reader->reading->should_stop,
+                          .cache = reader->cache,
+                          .ignores_profile = reader->reading->ignores_profile};
     rbir_status status = rbir_read_raster(&shown, NULL, raster);
 
     memcpy(reader->reading->message, shown.message, sizeof shown.message);

@@ -4,7 +4,7 @@
 
 #include "image/reading.h"
 
-/* Finds the format, the size and has_alpha, and checks the limits, without decoding a pixel. */
+/* Fills the second part of the reading, and checks the limits, without decoding a pixel. */
 rbir_status rbir_read_header(rbir_reading *reading);
 
 /* Reads the whole image, or with a region the part of it inside that box. */

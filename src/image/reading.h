@@ -75,12 +75,14 @@ typedef struct rbir_reading {
     const rbir_pixels *pixels; /* in place of a file; may be NULL */
     bool (*should_stop)(void); /* polled often, until it says yes; may be NULL */
     rbir_sample_cache *cache;  /* may be NULL */
+    bool ignores_profile;      /* takes the stored colors for sRGB */
 
     const char *format; /* "jpeg", "png", ...; NULL if unknown */
     int32_t width;      /* upright; 0 if unknown */
     int32_t height;
     int orientation;              /* as in EXIF, 1 to 8 */
     bool has_alpha;               /* some pixel may be transparent */
+    bool has_profile;             /* one that changes colors, and is not ignored */
     bool is_lossy;                /* JPEG, lossy WebP, or JPEG inside a TIFF */
     uint16_t quantization[2][64]; /* a JPEG's first two channels, row by row; else zeros */
     const uint8_t *exif;          /* within the bytes, or NULL; it may start with "Exif\0\0" */

@@ -47,7 +47,7 @@ void rbir_report_reading(rbir_status status, const rbir_reading *reading) {
         break;
     case RBIR_IMAGE_UNSUPPORTED:
         code = ERRCODE_FEATURE_NOT_SUPPORTED;
-        hint = "Convert the image to PNG or an ordinary JPEG.";
+        hint = "Convert the image to PNG, WebP, GIF or an ordinary JPEG.";
         break;
     case RBIR_IMAGE_OVER_LIMIT:
         code = ERRCODE_PROGRAM_LIMIT_EXCEEDED;

@@ -1,10 +1,11 @@
-/* Reads any bytes as an image: whole, in part or as a thumbnail, as the last bytes decide. */
+/* Reads any bytes as an image: whole, in part, as a thumbnail or frame by frame, as the last bytes
+ * decide. */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/vector.h"
-#include "image/image.h"
+#include "image/frames.h"
 
 /* Large images are cancelled, which keeps runs short and tries the way out from every place. */
 #define MOST_POLLS 2048
@@ -14,6 +15,17 @@ static int polls_left;
 static bool should_stop(void) {
     assert(polls_left >= 0);
     return polls_left-- == 0;
+}
+
+static rbir_status read_frames(rbir_reading *reading, rbir_raster raster) {
+    rbir_frames frames;
+    rbir_status status = rbir_open_frames(reading, &frames);
+
+    for (int i = 0; i < frames.count && status == RBIR_OK; i++)
+        status = rbir_read_next_frame(&frames, &raster);
+    rbir_close_frames(&frames);
+    free(raster.planes);
+    return status;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
@@ -27,6 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     if (size >= sizeof dice)
         memcpy(dice, bytes + size - sizeof dice, sizeof dice);
     rbir_vector_path = dice[0] % (rbir_best_path() + 1);
+    reading.cache = dice[5] & 8 ? rbir_new_sample_cache() : NULL;
     polls_left = dice[5] & 4 ? MOST_POLLS : 8 * dice[1];
 
     if (dice[5] % 4 == 0) {
@@ -39,9 +52,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         status = rbir_read_thumbnail(&reading, 1 + dice[2], &thumbnail, &picture);
         if (status == RBIR_OK)
             free(thumbnail.bytes);
-    } else {
+    } else if (dice[5] % 4 == 2) {
         status = rbir_read_picture(&reading, NULL, &picture);
+    } else {
+        static const rbir_raster_kind kinds[] = {RBIR_RASTER_GRAY, RBIR_RASTER_RGB,
+                                                 RBIR_RASTER_RGBA};
+
+        picture.width = picture.height = 1;
+        status = read_frames(&reading, (rbir_raster){.kind = kinds[dice[2] % 3],
+                                                     .detail = dice[2] % 2,
+                                                     .width = 1 + dice[3],
+                                                     .height = 1 + dice[4]});
     }
+    rbir_free_sample_cache(reading.cache);
 
     assert((status == RBIR_CANCELLED) == (polls_left < 0));
     assert((status == RBIR_OK) == (reading.message[0] == '\0'));

@@ -3,8 +3,43 @@
 import sys
 from pathlib import Path
 
+import numpy as np
+
 import image_files as files
 import pictures
+import tiff_files as tiffs
+
+
+def tiff_seeds(photo, cutout, profile):
+    for mode, compression in (
+        ("1", "group3"),
+        ("1", "group4"),
+        ("P", "packbits"),
+        ("CMYK", "tiff_lzw"),
+        ("YCbCr", "jpeg"),
+        ("YCbCr", "raw"),
+    ):
+        yield pictures.encode(photo.convert(mode), "TIFF", compression=compression)
+    alpha = {tiffs.EXTRA_SAMPLES: tiffs.PREMULTIPLIED, tiffs.ORIENTATION: 5}
+    yield tiffs.tiff(cutout, tags=alpha, tile=(16, 16), planar=True, deflate=True)
+    yield tiffs.tiff(photo, bits=16, tags={tiffs.PROFILE: profile}, order=">", big=True)
+    yield tiffs.tiff(np.eye(9), tiffs.WHITE_IS_ZERO, 12, tile=(16, 16))
+    yield tiffs.camera_file(np.zeros((2, 2, 3)), {}, {})
+
+
+def animation_seeds(cutout):
+    frames = [cutout.rotate(angle).resize((12, 10)) for angle in (0, 20, 40)]
+    for file_format, options in (
+        ("GIF", {"disposal": [1, 3, 2]}),
+        ("PNG", {"disposal": [0, 2, 1], "blend": 1}),
+        ("PNG", {"default_image": True}),
+        ("WEBP", {"lossless": True}),
+        ("WEBP", {}),
+        ("TIFF", {}),
+    ):
+        yield pictures.encode(
+            frames[0], file_format, save_all=True, append_images=frames[1:], **options
+        )
 
 
 def seeds():
@@ -26,12 +61,15 @@ def seeds():
     yield files.webp_framed(photo, (60, 50), (8, 4))
     yield pictures.gif(photo, interlace=True, transparency=3, comment="seed")
     yield files.gif_framed(photo, (60, 50), (7, 3))
+    yield from tiff_seeds(photo, cutout, profile)
+    yield from animation_seeds(cutout)
     yield pictures.png(pictures.logo(3, "white", (24, 24)))
     yield from (b"\0\0\0\x14ftypmif1\0\0\0\0avif", b"<?xml?><svg/>", b"%PDF-1.4")
 
 
 for number, seed in enumerate(seeds()):
     # The last byte chooses what the target does with the file.
-    Path(sys.argv[1], f"seed-{number}").write_bytes(
-        seed + bytes([number, 9, 9, 20, 20, 4 + number % 3])
-    )
+    for use in (4 + number % 3, 15):
+        Path(sys.argv[1], f"seed-{number}-{use}").write_bytes(
+            seed + bytes([number, 9, 9, 20, 20, use])
+        )

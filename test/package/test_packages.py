@@ -125,6 +125,14 @@ def test_missing_library_is_named(archive, tmp_path, header, package):
     assert not list(source.rglob("*.o"))
 
 
+def test_another_libjpeg_is_refused(repository, tmp_path):
+    """What sets the headers of libjpeg-turbo apart from those of IJG is taken out of them."""
+    (tmp_path / "jpeglib.h").write_text("#include_next <jpeglib.h>\n#undef LIBJPEG_TURBO_VERSION\n")
+    build = ("-f", "test/unit/Makefile", f"BUILD={tmp_path}", f"CFLAGS=-isystem {tmp_path}")
+    target = tmp_path / "core/src/image/formats/jpeg.o"
+    assert "libjpeg-turbo" in run("make", *build, target, status=2, cwd=repository)
+
+
 def test_missing_server_is_named(repository):
     assert "postgresql-server-dev" in run("make", "PG_CONFIG=absent", cwd=repository, status=2)
 

@@ -231,6 +231,12 @@ def test_a_huge_png_takes_little_memory(db):
     assert files.backend_kilobytes(db, "VmHWM") - before < 16 * 1024
 
 
+def leave_room(db, kilobytes):
+    most = (files.backend_kilobytes(db, "VmSize") + kilobytes) * 1024
+    limit = f"prlimit --pid {db.info.backend_pid} --as={most}:"
+    db.execute(f"COPY (SELECT WHERE false) TO PROGRAM '{limit}'")
+
+
 @pytest.mark.parametrize(
     "file",
     [
@@ -241,18 +247,32 @@ def test_a_huge_png_takes_little_memory(db):
 )
 def test_a_lack_of_memory_is_not_swallowed(db, file):
     value(db, "extract_signature(%b)", png(PHOTO))
-    most = (files.backend_kilobytes(db, "VmSize") + 32 * 1024) * 1024
-    limit = f"prlimit --pid {db.info.backend_pid} --as={most}"
-    db.execute(f"COPY (SELECT WHERE false) TO PROGRAM '{limit}'")
+    leave_room(db, 32 * 1024)
     for call in CALLS:
         with pytest.raises(errors.OutOfMemory):
             value(db, call, file)
 
 
+def test_a_good_image_is_never_taken_for_a_bad_one_however_little_memory_is_left(db):
+    """libwebp calls it damage when it has room for the colors and none for the alpha."""
+    picture = pictures.flat("red", (2000, 2000))
+    picture.putalpha(PHOTO.convert("L").resize(picture.size))
+    file = webp(picture, 0, method=0)
+    value(db, "extract_signature(%b)", png(PHOTO))
+    outcomes = set()
+    for megabytes in range(8, 72, 4):
+        leave_room(db, megabytes * 1024)
+        try:
+            outcomes.add(value(db, "try_extract_signature(%b) IS NOT NULL", file))
+        except errors.OutOfMemory:
+            outcomes.add("out of memory")
+    assert outcomes == {"out of memory", True}
+
+
 def test_memory_stays_flat(db):
     profile = files.rgb_profile(files.DISPLAY_P3, 2.2)
     good = [pictures.oriented(PHOTO, 6, save, icc_profile=profile) for save in (jpeg, png, webp)]
-    good.append(gif(PHOTO))
+    good += [gif(PHOTO), pictures.encode(PHOTO, "TIFF", icc_profile=profile)]
     query = """SELECT count(try_extract_signature(image || int4send(i)))
                FROM unnest(%b::bytea[]) AS image, generate_series(1, %s::integer) AS i"""
     mixed = good + [halved(file) for file in good]

@@ -76,7 +76,10 @@ def test_what_a_statement_remembers_never_shows(module_db):
         "extract_signature(image, 'copy')::text",
         "image_thumbnail(image, 256)",
         "extract_signature(image)::text",
+        "extract_regions(image)::text",
         "image_info(image)::text",
+        "region_query(image)::text",
+        "region_query(image, '(0,0),(90,70)')::text",
         "try_extract_signature(image, 'color')::text",
     ]
     query = "SELECT {} FROM unnest(%b::bytea[]) AS image"
@@ -101,3 +104,18 @@ def test_memos_outlive_errors_and_end_with_their_transaction(module_db):
                 with pytest.raises(psycopg.DataError, match="cut short"), module_db.transaction():
                     whole(module_db, files[number][:99])
                 assert whole(module_db, files[number]) == expected[number]
+
+
+def test_large_files_are_told_apart_and_remembered_within_a_cap(db):
+    """Zeros after a file's end make it large. Those over 32 MiB are not copied."""
+    files = [png(pictures.photo(seed, (40, 30))) for seed in range(4)]
+    expected = [whole(db, file) for file in files]
+    files = [file.ljust(9999, b"\0") for file in files]
+    padded = "SELECT extract_signature(%b || convert_to(repeat('12345678', %s::integer), 'UTF8'))"
+    held = "SELECT total_bytes FROM pg_backend_memory_contexts WHERE name = 'rbir image memo'"
+    with db.transaction():
+        for number, megabytes in [(0, 20), (1, 20), (2, 20), (3, 20), (0, 33), (1, 33), (0, 33)]:
+            found = db.execute(padded, [files[number], megabytes << 17]).fetchone()[0]
+            assert found == expected[number]
+            assert 20 << 20 < db.execute(held).fetchone()[0] < 65 << 20
+    assert db.execute(held).fetchone()[0] < 5 << 20

@@ -188,6 +188,25 @@ static void decoded_pixels_give_what_their_png_does(void **state) {
     free(profile.profile.bytes);
 }
 
+static void a_profile_can_be_ignored(void **state) {
+    (void)state;
+    test_drawing drawing = test_draw(4, 90, 50);
+    test_metadata profile = test_curve_profile(false);
+    test_file plain = test_save(drawing, TEST_JPEG, none);
+    test_file wide = test_save(drawing, TEST_JPEG, profile);
+    rbir_reading reading = reading_of(wide);
+
+    assert_int_equal(rbir_read_header(&reading), RBIR_OK);
+    assert_true(reading.has_profile);
+    reading.ignores_profile = true;
+    assert_same(read_raster(reading, NULL, fine(RBIR_RASTER_RGB, 70, 60)),
+                read_raster(reading_of(plain), NULL, fine(RBIR_RASTER_RGB, 70, 60)));
+    free(drawing.pixels);
+    free(profile.profile.bytes);
+    free(plain.bytes);
+    free(wide.bytes);
+}
+
 /* The file's pixels are spoiled after the first reading, so a second decoding would show. */
 static void the_cache_spares_decoding_and_changes_nothing(void **state) {
     (void)state;
@@ -289,6 +308,7 @@ int main(void) {
         cmocka_unit_test(gray_is_the_luma_of_the_colors),
         cmocka_unit_test(the_full_size_gives_every_pixel_upright),
         cmocka_unit_test(decoded_pixels_give_what_their_png_does),
+        cmocka_unit_test(a_profile_can_be_ignored),
         cmocka_unit_test(the_cache_spares_decoding_and_changes_nothing),
         cmocka_unit_test(the_header_needs_no_pixels),
         cmocka_unit_test(every_path_gives_the_pinned_rasters),

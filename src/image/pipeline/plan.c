@@ -191,13 +191,14 @@ rbir_status rbir_begin_pixels(rbir_decoding *decoding, int64_t width, int64_t he
     rbir_status status =
         check_limits(decoding, "image", reading->width, reading->height, decoder_bytes);
 
+    if (status == RBIR_OK && !reading->ignores_profile)
+        status = rbir_find_transform(decoding);
+    reading->has_profile = decoding->transform;
     if (status != RBIR_OK)
         return status;
     if (!decoding->picture && !decoding->raster)
         return stop_after_header(decoding);
     status = choose_box(decoding);
-    if (status == RBIR_OK)
-        status = rbir_find_transform(decoding);
     if (status == RBIR_OK)
         status = plan_canvases(decoding);
     return status == RBIR_OK ? prepare_for_rows(decoding, width, height) : status;
