@@ -6,7 +6,6 @@
 #include "regions/fixed.h"
 #include "regions/pairs.h"
 
-#define SIZE_STEP (RBIR_OCTAVE / RBIR_SIZES_PER_OCTAVE)
 #define MAX_FACTOR (INT64_C(256) * RBIR_AFFINE_ONE)
 
 /* Sums of products of offsets from the means: a's with a's, and b's with a's. */
@@ -14,14 +13,6 @@ typedef struct moments {
     int64_t xx, xy, yy;
     int64_t bx_x, bx_y, by_x, by_y;
 } moments;
-
-int32_t rbir_sigma_of(int size) {
-    static const int32_t roots[RBIR_SIZES_PER_OCTAVE] = {256, 304, 362, 431};
-
-    return (RBIR_POINT_STEPS * roots[size % RBIR_SIZES_PER_OCTAVE]
-            << size / RBIR_SIZES_PER_OCTAVE) >>
-           8;
-}
 
 static void add_offsets(moments *sums, int64_t x, int64_t y, int64_t bx, int64_t by) {
     sums->xx += x * x;
@@ -36,7 +27,7 @@ static void add_offsets(moments *sums, int64_t x, int64_t y, int64_t bx, int64_t
 /* Sizes and angles count as two short arms of each region. They settle what places leave open. */
 static void add_arms(moments *sums, const rbir_link *link) {
     rbir_proposal proposal = rbir_propose(link->a, link->b);
-    int32_t turn = proposal.turn * (RBIR_TURN / RBIR_POSE_ANGLES);
+    int32_t turn = proposal.turn * RBIR_ANGLE_STEP;
     int64_t arm = rbir_sigma_of(link->a.size), b_arm = rbir_sigma_of(link->b.size);
     int64_t x = b_arm * rbir_cosine(turn) / (1 << RBIR_SINE_BITS);
     int64_t y = b_arm * rbir_sine(turn) / (1 << RBIR_SINE_BITS);

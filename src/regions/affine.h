@@ -15,7 +15,8 @@ typedef struct rbir_frame_point {
 /* Two regions that are taken to show the same thing. */
 typedef struct rbir_link {
     rbir_region_pose a, b;
-    int distance; /* between the signatures */
+    int distance;       /* between the signatures */
+    uint64_t signature; /* a's, marked as lettering if either is */
 } rbir_link;
 
 typedef struct rbir_affine {
@@ -38,7 +39,13 @@ static inline rbir_frame_point rbir_map_point(const rbir_affine *map, rbir_frame
 }
 
 /* A region's scale, in the steps of points. */
-int32_t rbir_sigma_of(int size);
+static inline int32_t rbir_sigma_of(int size) {
+    static const int32_t roots[RBIR_SIZES_PER_OCTAVE] = {256, 304, 362, 431};
+
+    return (RBIR_POINT_STEPS * roots[size % RBIR_SIZES_PER_OCTAVE]
+            << size / RBIR_SIZES_PER_OCTAVE) >>
+           8;
+}
 
 /*
  * Least squares over one or more links, all mirroring or all not. Returns false if the best map

@@ -34,6 +34,7 @@ typedef struct rbir_direction_votes {
  */
 typedef struct rbir_features {
     int16_t values[RBIR_FEATURES][RBIR_BATCH];
+    int16_t strengths[RBIR_BATCH]; /* the keypoints' */
 } rbir_features;
 
 /* Each reads a whole batch of points. */

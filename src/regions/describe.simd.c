@@ -165,7 +165,7 @@ void RBIR_THIS_PATH(rbir_vote_directions)(const rbir_scale_space *space,
     lattice grid;
     int count = 0;
 
-    lay_lattice(space, points, SIDE, 0, -85, false, &grid);
+    lay_lattice(space, points, SIDE, -64, -85, false, &grid);
     sample_patch(space->samples, &grid, SIDE, patch);
     for (int row = 0; row < SIDE; row++)
         for (int column = 0; column < SIDE; column++) {
@@ -293,7 +293,7 @@ void RBIR_THIS_PATH(rbir_measure_features)(const rbir_scale_space *space,
     lanes bins[SIDE * RBIR_GRADIENT_BINS], rows[SIDE * RBIR_PATCH_CELLS * RBIR_GRADIENT_BINS];
     lattice grid;
 
-    lay_lattice(space, points, SIDE, 0, -170, true, &grid);
+    lay_lattice(space, points, SIDE, -110, -150, true, &grid);
     sample_patch(space->samples, &grid, SIDE, patch);
     for (int row = 0; row < SIDE; row++) {
         for (int column = 0; column < SIDE; column++)
@@ -303,4 +303,5 @@ void RBIR_THIS_PATH(rbir_measure_features)(const rbir_scale_space *space,
     }
     pool((int16_t *)rows, RBIR_PATCH_CELLS * RUN, (int16_t *)features->values);
     take_roots_of_shares(features);
+    EACH_LANE features->strengths[lane] = points[lane].keypoint.strength;
 }

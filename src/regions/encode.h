@@ -16,6 +16,9 @@
 #define RBIR_LEAN_ROW (RBIR_FIRST_BIT_ROW + 64)
 #define RBIR_PROJECTION_ROWS (RBIR_LEAN_ROW + 1)
 #define RBIR_PROJECTION_SHIFT 10
+/* The row of the last bit, which tells lettering, also weighs the strength of the keypoint. */
+#define RBIR_LETTERING_ROW (RBIR_LEAN_ROW - 1)
+#define RBIR_LETTERING_STRENGTH_WEIGHT (-4)
 
 /*
  * Mirroring a patch swaps each feature of its upper half with one of its lower half. A row weighs

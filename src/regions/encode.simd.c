@@ -136,6 +136,9 @@ void RBIR_THIS_PATH(rbir_encode_features)(const rbir_features *features, int fli
         project(sums, rbir_region_projection[row], rbir_region_offsets[row], &even[row]);
         project(differences, rbir_region_projection[row] + TWINS, 0, &odd[row]);
     }
+    for (int lane = 0; lane < RBIR_BATCH; lane++)
+        even[RBIR_LETTERING_ROW].numbers[lane] +=
+            RBIR_LETTERING_STRENGTH_WEIGHT * features->strengths[lane];
     for (int other = 0; other < flips; other++) {
         lanes negated; /* all ones or all zeros */
 

@@ -1,18 +1,189 @@
+/*
+ * Unrelated pictures share letters, corners and lines all the time, so a count of links does not
+ * do. Any one of three things shows a shared part:
+ *
+ *   detail   links that neither look like lettering nor recur in their picture
+ *   a whole  links of any kind, all over the area that the frames have in common
+ *   a badge  many links of any kind, packed in a patch that is not a line of text
+ */
 #include "regions/evidence.h"
+
 #include <stdlib.h>
+
 #include "regions/fixed.h"
-int32_t rbir_weigh_evidence(const rbir_placing *placing) {
-    int32_t score = 0;
-    for (int index = 0; index < placing->count && index < 48; index++) {
-        const rbir_link *link = &placing->links[index];
-        int near = 0;
-        for (int other = 0; other < index; other++) {
-            rbir_frame_point p = rbir_center_of(link->a),
-                             q = rbir_center_of(placing->links[other].a);
-            int32_t s = 2 * rbir_sigma_of(link->a.size);
-            near |= abs(p.x - q.x) < s && abs(p.y - q.y) < s;
-        }
-        score += near ? 0 : 22 - link->distance;
+#include "regions/match.h"
+
+#define ONE 256
+/* More would change no decision, and cost quadratic time. */
+#define MAX_WEIGHED_LINKS 96
+#define RECURRING_BITS 12
+
+/* Weights count bits of agreement between signatures, in 256ths. These are enough. */
+#define ENOUGH_DETAIL 45
+#define ENOUGH_FOR_WHOLE 64
+#define ENOUGH_FOR_BADGE 150
+
+typedef struct weights {
+    int32_t all;     /* however far a link is from where the map puts it */
+    int32_t precise; /* less for each link that is off */
+    int32_t detail;  /* the part of that which is neither lettering nor recurring */
+} weights;
+
+static int32_t least(int32_t a, int32_t b) {
+    return a < b ? a : b;
+}
+
+/* Goes from 0 to ONE as part / whole goes from one percentage to the other. */
+static int32_t ramp(int32_t part, int32_t whole, int32_t from, int32_t to) {
+    return whole > 0 ? rbir_clamp((100 * part - from * whole) * ONE / ((to - from) * whole), 0, ONE)
+                     : 0;
+}
+
+/* Within 4%. */
+static int32_t length_of(int32_t x, int32_t y) {
+    int32_t longer = abs(x) > abs(y) ? abs(x) : abs(y), shorter = least(abs(x), abs(y));
+
+    return (int32_t)((123 * (int64_t)longer + 51 * (int64_t)shorter) / 128);
+}
+
+/* Regions that overlap say the same thing, so a link counts less for lying on a better one. */
+static int32_t novelty(const rbir_link *links, int index) {
+    rbir_region_pose own = links[index].a;
+    int32_t share = ONE;
+
+    for (int before = 0; before < index; before++) {
+        rbir_region_pose other = links[before].a;
+        int32_t apart = 4 * rbir_sigma_of(own.size > other.size ? own.size : other.size);
+        int32_t gap = RBIR_POINT_STEPS * length_of(own.x - other.x, own.y - other.y);
+
+        if (gap < apart)
+            share = least(share, gap * ONE / apart + abs(own.size - other.size) * ONE / 12);
     }
-    return score - 90;
+    return share;
+}
+
+static int32_t precision(const rbir_affine *map, const rbir_link *link) {
+    rbir_frame_point meant = rbir_map_point(map, rbir_center_of(link->a));
+    rbir_frame_point found = rbir_center_of(link->b);
+    /* A place is only known to a unit, which is coarse for the finest regions of a panorama. */
+    int32_t limit =
+        rbir_clamp(rbir_sigma_of(link->b.size) * 4 / 5, 3 * RBIR_POINT_STEPS / 2, INT32_MAX);
+
+    return ONE - least(length_of(meant.x - found.x, meant.y - found.y), limit) * ONE / limit;
+}
+
+static bool recurs(const rbir_layout *layout, const rbir_link *link) {
+    rbir_frame_point center = rbir_center_of(link->a);
+    int32_t apart = 3 * rbir_sigma_of(link->a.size);
+
+    for (int index = 0; index < layout->count; index++) {
+        rbir_placed_region region = layout->regions[index];
+
+        if (rbir_signature_distance(layout->views[region.first_view].signature, link->signature) <=
+                RECURRING_BITS &&
+            abs(region.x - center.x) + abs(region.y - center.y) > apart)
+            return true;
+    }
+    return false;
+}
+
+static weights weigh_links(const rbir_placing *placing) {
+    weights sums = {0};
+
+    for (int index = 0; index < least(placing->count, MAX_WEIGHED_LINKS); index++) {
+        const rbir_link *link = &placing->links[index];
+        int32_t weight = (RBIR_LINKING_BITS + 1 - link->distance) * novelty(placing->links, index);
+        int32_t precise = weight * precision(&placing->a.map, link) / ONE;
+
+        sums.all += weight;
+        sums.precise += precise;
+        /* Far past enough, the search for recurrences would only cost time. */
+        if (!(link->signature & RBIR_LETTERING_BIT) &&
+            (sums.detail > 2 * ENOUGH_DETAIL * ONE || !recurs(placing->a.own, link)))
+            sums.detail += precise;
+    }
+    return sums;
+}
+
+/* A fit to a few chance links needs a stretch, and most copies have none. */
+static int32_t evenness(const rbir_affine *map) {
+    int64_t x = map->mirrors ? map->xx + map->yy : map->xx - map->yy;
+    int64_t y = map->mirrors ? map->xy - map->yx : map->xy + map->yx;
+    int64_t stretch = rbir_square_root(x * x + y * y) * (int64_t)ONE /
+                      rbir_exp2(map->growth + rbir_log2(RBIR_AFFINE_ONE));
+
+    return rbir_clamp(ONE - (int32_t)stretch * 46 / 16, ONE * 3 / 10, ONE);
+}
+
+static int32_t linked_share(rbir_overlap a, rbir_overlap b, int32_t from, int32_t to) {
+    int32_t in_a = ramp(a.linked_cells, a.cells, from, to),
+            in_b = ramp(b.linked_cells, b.cells, from, to);
+
+    return in_a > in_b ? in_a : in_b;
+}
+
+/* How far the links fill the overlap, and the overlap holds one of the two pictures. */
+static int32_t wholeness(const rbir_placing *placing, rbir_overlap a, rbir_overlap b) {
+    int32_t a_held = ramp(a.inside, placing->a.own->count, 50, 90);
+    int32_t b_held = ramp(b.inside, placing->b.own->count, 50, 90);
+    int32_t share = linked_share(a, b, 38, 55);
+
+    share = share * (a_held > b_held ? a_held : b_held) / ONE;
+    share = share * ramp(placing->count, least(a.expected, b.expected) + 1, 10, 35) / ONE;
+    /* Two photos in one template: where they lie, nothing is linked. */
+    return share * (ONE - ramp(least(a.contrary, b.contrary), 100, 8, 24)) / ONE;
+}
+
+static bool is_badge_in(const rbir_placed_side *side, const rbir_placing *placing) {
+    rbir_box box = rbir_box_of_links(side, placing->links, placing->count);
+    int64_t area = (int64_t)(box.right - box.left) * (box.bottom - box.top);
+
+    return 4 * area <= (int64_t)side->own->corner.x * side->own->corner.y;
+}
+
+/* Whether the links spread at least half as far across as along, whichever way they run. */
+static bool is_compact(const rbir_link *links, int count) {
+    int64_t x = 0, y = 0, xx = 0, xy = 0, yy = 0;
+
+    for (int index = 0; index < count; index++) {
+        rbir_region_pose pose = links[index].a;
+
+        x += pose.x;
+        y += pose.y;
+        xx += pose.x * pose.x;
+        xy += pose.x * pose.y;
+        yy += pose.y * pose.y;
+    }
+    xx = (xx - x * x / count) / count;
+    xy = (xy - x * y / count) / count;
+    yy = (yy - y * y / count) / count;
+    return 25 * (xx * yy - xy * xy) >= 4 * (xx + yy) * (xx + yy);
+}
+
+static bool is_badge(const rbir_placing *placing) {
+    int among_a = rbir_regions_among_links(&placing->a, placing->links, placing->count);
+    int among_b = rbir_regions_among_links(&placing->b, placing->links, placing->count);
+
+    return 2 * placing->count >= least(among_a, among_b) &&
+           is_compact(placing->links, placing->count) &&
+           (is_badge_in(&placing->a, placing) || is_badge_in(&placing->b, placing));
+}
+
+rbir_evidence rbir_weigh_evidence(const rbir_placing *placing) {
+    weights sums = weigh_links(placing);
+    int32_t strength = sums.detail / ENOUGH_DETAIL;
+    int32_t whole = (sums.all + sums.precise) / 2 / ENOUGH_FOR_WHOLE;
+    int32_t badge = sums.precise / ENOUGH_FOR_BADGE;
+
+    if (strength < RBIR_ENOUGH_EVIDENCE && whole < RBIR_ENOUGH_EVIDENCE)
+        return (rbir_evidence){strength, false};
+
+    rbir_overlap a = rbir_survey_overlap(&placing->a, placing->links, placing->count);
+    rbir_overlap b = rbir_survey_overlap(&placing->b, placing->links, placing->count);
+
+    whole = whole * wholeness(placing, a, b) / ONE * evenness(&placing->a.map) / ONE;
+    strength = whole > strength ? whole : strength;
+    if (badge > strength && is_badge(placing))
+        strength = badge;
+    return (rbir_evidence){strength, linked_share(a, b, 0, 65) == ONE};
 }

@@ -1,34 +1,17 @@
 /* From a gray raster to a set of regions: chooses the entries, and writes them in order. */
 #include "regions/extract.h"
 
-#include <string.h>
-
-#include "regions/encode.h"
-#include "regions/points.h"
 #include "regions/pose.h"
+#include "regions/probes.h"
 #include "regions/sort.h"
 
 #define MAX_RASTER_SIDE 4096
 
-/* A query asks for a region under the words that these ranks in the three codebooks make. */
-static const uint8_t PROBES[][RBIR_CODEBOOKS] = {
-    {0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {2, 0, 0}, {0, 2, 0}, {0, 0, 2}, {1, 1, 0},
-    {1, 0, 1}, {0, 1, 1}, {3, 0, 0}, {0, 3, 0}, {0, 0, 3}, {2, 1, 0}, {2, 0, 1}, {1, 2, 0},
-    {0, 2, 1}, {1, 0, 2}, {0, 1, 2}, {1, 1, 1}, {2, 2, 0}, {2, 0, 2}, {0, 2, 2}, {3, 1, 0},
-    {3, 0, 1}, {1, 3, 0}, {0, 3, 1}, {1, 0, 3}, {0, 1, 3}, {2, 1, 1}, {1, 2, 1}, {1, 1, 2},
-};
-
-#define PROBE_COUNT ((int)(sizeof PROBES / sizeof PROBES[0]))
-#define COSTS 1024
-/* Room to make up for the entries that crowded words lose. */
-#define MAX_OFFERS (RBIR_ASKED_ENTRIES + RBIR_ASKED_ENTRIES / 16)
-
 typedef struct extraction {
-    rbir_points points;
-    rbir_codes codes[RBIR_MAX_POINTS / RBIR_BATCH][2];
-    int count;
-    rbir_region_entry offers[MAX_OFFERS], entries[MAX_OFFERS];
-    rbir_keyed order[MAX_OFFERS], spare[MAX_OFFERS];
+    rbir_encoded_points points;
+    rbir_probe probes[RBIR_ASKED_ENTRIES];
+    rbir_keyed order[RBIR_ASKED_ENTRIES], spare[RBIR_ASKED_ENTRIES];
+    rbir_region_entry entries[RBIR_ASKED_ENTRIES];
 } extraction;
 
 rbir_raster_size rbir_region_raster_size(int32_t width, int32_t height,
@@ -36,7 +19,7 @@ rbir_raster_size rbir_region_raster_size(int32_t width, int32_t height,
     bool ask = purpose == RBIR_REGIONS_TO_ASK;
     int64_t own = (int64_t)width * height;
     int64_t most = ask ? 400000 : 175000;
-    int64_t least = ask ? 98304 : 60000;
+    int64_t least = ask ? 130000 : 150000;
     int64_t area = own > most ? most : own > least ? own : 4 * own < least ? 4 * own : least;
     int64_t longer = width > height ? width : height, shorter = own / longer;
     int32_t length = (int32_t)rbir_square_root(area * longer / shorter);
@@ -71,99 +54,50 @@ size_t rbir_extract_workspace_bytes(rbir_raster_size size) {
     return _Alignof(extraction) + sizeof(extraction) + rbir_points_workspace_bytes(size);
 }
 
-static void encode_points(extraction *work, int flips) {
-    for (int first = 0; first < work->points.count; first += RBIR_BATCH) {
+static void encode_points(rbir_encoded_points *points, int flips) {
+    const rbir_points *chosen = &points->chosen;
+
+    for (int first = 0; first < chosen->count; first += RBIR_BATCH) {
         rbir_features features;
 
-        RBIR_KERNEL(rbir_measure_features)
-        (&work->points.space, work->points.points + first, &features);
-        RBIR_KERNEL(rbir_encode_features)(&features, flips, work->codes[first / RBIR_BATCH]);
+        RBIR_KERNEL(rbir_measure_features)(&chosen->space, chosen->points + first, &features);
+        RBIR_KERNEL(rbir_encode_features)(&features, flips, points->codes[first / RBIR_BATCH]);
     }
+}
+
+static int list_nearest_words(const rbir_encoded_points *points, rbir_probe *probes) {
+    static const uint8_t nearest[RBIR_CODEBOOKS] = {0};
+
+    for (int point = 0; point < points->chosen.count; point++)
+        probes[point] = (rbir_probe){
+            (int16_t)point, 0,
+            rbir_word_of(points->codes[point / RBIR_BATCH], point % RBIR_BATCH, nearest)};
+    return points->chosen.count;
 }
 
 static rbir_region_pose pose_of(rbir_oriented_point point, int32_t longer_side) {
     int32_t half_pixel = 1 << (RBIR_PLACE_BITS - 1);
     int32_t units = RBIR_POSE_UNITS >> RBIR_PLACE_BITS;
     int32_t scale = point.keypoint.scale + rbir_log2(RBIR_POSE_UNITS) - rbir_log2(longer_side);
-    int32_t size_step = RBIR_OCTAVE / RBIR_SIZES_PER_OCTAVE;
-    int32_t angle_step = RBIR_TURN / RBIR_POSE_ANGLES;
 
     return (rbir_region_pose){
         .x = (point.keypoint.x + half_pixel) * units / longer_side,
         .y = (point.keypoint.y + half_pixel) * units / longer_side,
-        .size = rbir_clamp((scale + size_step / 2) / size_step, 0, RBIR_POSE_SIZES - 1),
-        .angle = (point.angle + angle_step / 2) / angle_step % RBIR_POSE_ANGLES,
+        .size = rbir_clamp((scale + RBIR_SIZE_STEP / 2) / RBIR_SIZE_STEP, 0, RBIR_POSE_SIZES - 1),
+        .angle = (point.angle + RBIR_ANGLE_STEP / 2) / RBIR_ANGLE_STEP % RBIR_POSE_ANGLES,
     };
 }
 
-static void offer(extraction *work, int point, int flip, int probe, int32_t longer_side) {
-    const rbir_codes *codes = &work->codes[point / RBIR_BATCH][flip];
-    rbir_region_pose pose = pose_of(work->points.points[point], longer_side);
-    int lane = point % RBIR_BATCH;
-    uint32_t word = 0;
+static rbir_region_entry entry_of(const rbir_encoded_points *points, rbir_probe probe,
+                                  int32_t longer_side) {
+    const rbir_codes *codes = &points->codes[probe.point / RBIR_BATCH][probe.flip];
+    rbir_region_pose pose = pose_of(points->chosen.points[probe.point], longer_side);
+    int lane = probe.point % RBIR_BATCH;
 
-    for (int codebook = 0; codebook < RBIR_CODEBOOKS; codebook++)
-        word = word * RBIR_CENTROIDS +
-               codes->nearest[codebook][PROBES[probe][codebook]][lane] % RBIR_CENTROIDS;
     pose.flipped = codes->flipped[lane];
-    work->offers[work->count++] =
-        (rbir_region_entry){word, rbir_pack_pose(pose),
-                            codes->signature[0][lane] | (uint64_t)codes->signature[1][lane] << 32};
-}
-
-/* The less likely it is that a stored copy of a region has this word and flip, the higher. */
-static void probe_costs(const extraction *work, int batch, int flip,
-                        uint16_t costs[restrict PROBE_COUNT][RBIR_BATCH]) {
-    const rbir_codes *codes = &work->codes[batch][flip];
-    int32_t base[RBIR_BATCH];
-    int wp = 48;
-
-    for (int lane = 0; lane < RBIR_BATCH; lane++) {
-        int index = batch * RBIR_BATCH + lane;
-        rbir_oriented_point point = work->points.points[index];
-
-        base[lane] = index >= work->points.count
-                         ? COSTS
-                         : (rbir_log2(point.rank + 64) - rbir_log2(64)) * 32 / 256 +
-                               point.doubt * 40 / 16 -
-                               (flip ? codes->lean[lane] * 160 / 16 - 20 : 0);
-    }
-    for (int probe = 0; probe < PROBE_COUNT; probe++)
-        for (int lane = 0; lane < RBIR_BATCH; lane++) {
-            int32_t excess = 0;
-
-            for (int codebook = 0; codebook < RBIR_CODEBOOKS; codebook++)
-                excess += (codes->nearest[codebook][PROBES[probe][codebook]][lane] >> 8) -
-                          (codes->nearest[codebook][0][lane] >> 8);
-
-            int32_t cost = base[lane] + (excess * wp >> 8) + (probe ? 30 : 0);
-
-            costs[probe][lane] = (uint16_t)(cost < COSTS ? cost : COSTS);
-        }
-}
-
-static void offer_cheapest_probes(extraction *work, int32_t longer_side) {
-    int batches = (work->points.count + RBIR_BATCH - 1) / RBIR_BATCH;
-    uint16_t costs[PROBE_COUNT][RBIR_BATCH];
-    int counts[COSTS + 1] = {0}, limit = 0, room = RBIR_ASKED_ENTRIES;
-
-    for (int batch = 0; batch < batches; batch++)
-        for (int flip = 0; flip < 2; flip++) {
-            probe_costs(work, batch, flip, costs);
-            for (int probe = 0; probe < PROBE_COUNT; probe++)
-                for (int lane = 0; lane < RBIR_BATCH; lane++)
-                    counts[costs[probe][lane]]++;
-        }
-    for (; limit < COSTS && counts[limit] <= room; limit++)
-        room -= counts[limit];
-    for (int batch = 0; batch < batches; batch++)
-        for (int flip = 0; flip < 2; flip++) {
-            probe_costs(work, batch, flip, costs);
-            for (int probe = 0; probe < PROBE_COUNT; probe++)
-                for (int lane = 0; lane < RBIR_BATCH; lane++)
-                    if (costs[probe][lane] < limit)
-                        offer(work, batch * RBIR_BATCH + lane, flip, probe, longer_side);
-        }
+    return (rbir_region_entry){probe.word, rbir_pack_pose(pose),
+                               codes->signature[0][lane] | (uint64_t)codes->signature[1][lane]
+                                                               << 32};
 }
 
 /* Inserts an entry among those of its word, which end the list, unless that word is full. */
@@ -183,17 +117,6 @@ static int insert(rbir_region_entry *entries, int count, rbir_region_entry entry
     return count + 1;
 }
 
-static int sort_offers(extraction *work) {
-    int count = 0;
-
-    for (int index = 0; index < work->count; index++)
-        work->order[index] = (rbir_keyed){work->offers[index].word, index};
-    rbir_sort_keyed(work->order, work->count, work->spare);
-    for (int index = 0; index < work->count; index++)
-        count = insert(work->entries, count, work->offers[work->order[index].item]);
-    return count;
-}
-
 size_t rbir_extract_regionset(const uint8_t *pixels, rbir_box frame, rbir_region_purpose purpose,
                               void *workspace, uint8_t *output) {
     extraction *work =
@@ -201,16 +124,20 @@ size_t rbir_extract_regionset(const uint8_t *pixels, rbir_box frame, rbir_region
     rbir_raster_size size =
         rbir_region_raster_size(frame.right - frame.left, frame.bottom - frame.top, purpose);
     int32_t longer_side = size.width > size.height ? size.width : size.height;
+    bool asks = purpose == RBIR_REGIONS_TO_ASK;
+    int count = 0;
 
-    rbir_choose_points(pixels, size, purpose, work + 1, &work->points);
-    work->count = 0;
-    if (purpose == RBIR_REGIONS_TO_ASK) {
-        encode_points(work, 2);
-        offer_cheapest_probes(work, longer_side);
-    } else {
-        encode_points(work, 1);
-        for (int point = 0; point < work->points.count && point < RBIR_STORED_ENTRIES; point++)
-            offer(work, point, 0, 0, longer_side);
-    }
-    return rbir_write_regionset(frame, work->entries, sort_offers(work), output);
+    rbir_choose_points(pixels, size, purpose, work + 1, &work->points.chosen);
+    encode_points(&work->points, asks ? 2 : 1);
+
+    int probes = asks ? RBIR_KERNEL(rbir_choose_probes)(&work->points, work->probes)
+                      : list_nearest_words(&work->points, work->probes);
+
+    for (int index = 0; index < probes; index++)
+        work->order[index] = (rbir_keyed){work->probes[index].word, index};
+    rbir_sort_keyed(work->order, probes, work->spare);
+    for (int index = 0; index < probes; index++)
+        count = insert(work->entries, count,
+                       entry_of(&work->points, work->probes[work->order[index].item], longer_side));
+    return rbir_write_regionset(frame, work->entries, count, output);
 }

@@ -8,7 +8,7 @@ typedef enum rbir_region_purpose { RBIR_REGIONS_TO_STORE, RBIR_REGIONS_TO_ASK } 
 
 /* The most entries that extraction gives for each purpose. */
 #define RBIR_STORED_ENTRIES 264
-#define RBIR_ASKED_ENTRIES 2048
+#define RBIR_ASKED_ENTRIES 1600
 
 typedef struct rbir_raster_size {
     int32_t width, height;

@@ -9,7 +9,6 @@
 
 #define CELL_UNITS (RBIR_POSE_UNITS / RBIR_LAYOUT_CELLS)
 #define CELL_STEPS (CELL_UNITS * RBIR_POINT_STEPS)
-#define SIZE_STEP (RBIR_OCTAVE / RBIR_SIZES_PER_OCTAVE)
 #define MAX_SIZE_ERROR (RBIR_OCTAVE * 7 / 16)
 #define MAX_ANGLE_ERROR 4
 /* Extraction stays below these two, which bound the time that any other set can take. */
@@ -41,6 +40,7 @@ static rbir_frame_point corner_of(rbir_box frame) {
 void rbir_lay_out_regions(const rbir_regionset *set, rbir_keyed *scratch, rbir_layout *layout) {
     int count = 0, views = 0, cell = -1;
 
+    layout->least_size = RBIR_POSE_SIZES;
     for (int index = 0; index < set->count; index++)
         scratch[index] =
             (rbir_keyed){key_of(rbir_unpack_pose(rbir_regionset_entry(set, index).pose)), index};
@@ -59,6 +59,7 @@ void rbir_lay_out_regions(const rbir_regionset *set, rbir_keyed *scratch, rbir_l
 
             layout->regions[count++] = (rbir_placed_region){(int16_t)center.x, (int16_t)center.y,
                                                             (int16_t)pose.size, (int16_t)views};
+            layout->least_size = pose.size < layout->least_size ? pose.size : layout->least_size;
         }
         if (views - layout->regions[count - 1].first_view < MAX_VIEWS)
             layout->views[views++] = (rbir_region_view){entry.signature, entry.pose};
@@ -78,7 +79,7 @@ static int turn_of(const rbir_affine *map) {
     int turn = 0;
 
     for (int angle = 0; angle < RBIR_POSE_ANGLES; angle++) {
-        int32_t fine = angle * (RBIR_TURN / RBIR_POSE_ANGLES);
+        int32_t fine = angle * RBIR_ANGLE_STEP;
         int64_t along = x * rbir_cosine(fine) + y * rbir_sine(fine);
 
         if (along > most) {
@@ -106,7 +107,9 @@ static void compare_views(const rbir_layout *a, const rbir_placed_region *from,
                 rbir_signature_distance(a->views[first].signature, b->views[second].signature);
 
             if (distance < link->distance)
-                *link = (rbir_link){proposal.a, proposal.b, distance};
+                *link = (rbir_link){proposal.a, proposal.b, distance,
+                                    a->views[first].signature |
+                                        (b->views[second].signature & RBIR_LETTERING_BIT)};
         }
 }
 
@@ -114,17 +117,16 @@ static int cell_at(int32_t steps) {
     return rbir_clamp(steps / CELL_STEPS, 0, RBIR_LAYOUT_CELLS - 1);
 }
 
-int rbir_link_regions(const rbir_layout *a, const rbir_layout *b, const rbir_link_search *search,
+int rbir_link_regions(const rbir_layout *a, const rbir_layout *b, const rbir_affine *map, int slack,
                       rbir_link *links) {
-    const rbir_affine *map = search->map;
     int turn = turn_of(map), count = 0;
 
     for (const rbir_placed_region *from = a->regions; from < a->regions + a->count; from++) {
         rbir_frame_point at = rbir_map_point(map, (rbir_frame_point){from->x, from->y});
-        int32_t scale = from->size * SIZE_STEP + map->growth;
-        int32_t reach = rbir_sigma_of(rbir_clamp(scale / SIZE_STEP, 2, RBIR_POSE_SIZES - 1)) +
-                        (abs(at.x - map->to.x) + abs(at.y - map->to.y)) * search->slack / 256;
-        rbir_link link = {.distance = search->max_distance + 1};
+        int32_t scale = from->size * RBIR_SIZE_STEP + map->growth;
+        int32_t reach = rbir_sigma_of(rbir_clamp(scale / RBIR_SIZE_STEP, 2, RBIR_POSE_SIZES - 1)) +
+                        (abs(at.x - map->to.x) + abs(at.y - map->to.y)) * slack / 256;
+        rbir_link link = {.distance = RBIR_LINKING_BITS + 1};
 
         reach = rbir_clamp(reach, 0, 2 * CELL_STEPS);
         if (at.x < -reach || at.y < -reach || at.x > b->corner.x + reach ||
@@ -139,11 +141,11 @@ int rbir_link_regions(const rbir_layout *a, const rbir_layout *b, const rbir_lin
                 int32_t dx = to->x - at.x, dy = to->y - at.y;
 
                 if ((dx * dx + dy * dy <= reach * reach) &
-                    (abs(to->size * SIZE_STEP - scale) <= MAX_SIZE_ERROR))
+                    (abs(to->size * RBIR_SIZE_STEP - scale) <= MAX_SIZE_ERROR))
                     compare_views(a, from, b, to, map->mirrors, turn, &link);
             }
         }
-        if (link.distance <= search->max_distance)
+        if (link.distance <= RBIR_LINKING_BITS)
             links[count++] = link;
     }
     return count;

@@ -23,6 +23,7 @@ typedef struct rbir_placed_region {
 typedef struct rbir_layout {
     rbir_frame_point corner; /* the frame's bottom right */
     int count;
+    int least_size;
     int16_t cell_starts[RBIR_LAYOUT_CELLS * RBIR_LAYOUT_CELLS + 1];
     rbir_placed_region regions[RBIR_MAX_REGION_ENTRIES + 1];
     rbir_region_view views[RBIR_MAX_REGION_ENTRIES];
@@ -31,14 +32,13 @@ typedef struct rbir_layout {
 /* The scratch memory has room for twice the set's entries. */
 void rbir_lay_out_regions(const rbir_regionset *set, rbir_keyed *scratch, rbir_layout *layout);
 
-typedef struct rbir_link_search {
-    const rbir_affine *map;
-    int slack;        /* the error allowed for each 256 steps from the map's center */
-    int max_distance; /* between signatures */
-} rbir_link_search;
+#define RBIR_LINKING_BITS 20
 
-/* Links each region of a to the best one of b, if any. Returns the number of links. */
-int rbir_link_regions(const rbir_layout *a, const rbir_layout *b, const rbir_link_search *search,
+/*
+ * Links each region of a to the best one of b, if any. The slack is the error allowed, beyond a
+ * sigma, for each 256 steps from the map's center. Returns the number of links.
+ */
+int rbir_link_regions(const rbir_layout *a, const rbir_layout *b, const rbir_affine *map, int slack,
                       rbir_link *links);
 
 #endif

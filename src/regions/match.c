@@ -14,7 +14,7 @@
 /* Only the pairs with the nearest signatures propose maps, and only so many maps are tried. */
 #define MAX_SEEDS 128
 #define MAX_PLACINGS 6
-#define LINKING_BITS 20
+#define MIN_LINKS 3
 
 typedef struct matching {
     rbir_region_pair pairs[MAX_PAIRS];
@@ -76,17 +76,17 @@ static void choose_seeds(matching *work, int pair_count) {
 }
 
 /* Takes the seed that most others agree with, and those others. Returns their number. */
-static int take_seeds(matching *work, rbir_link *links) {
+static int take_seeds(matching *work, int least_support) {
     int best = 0, count = 0;
 
     for (int seed = 1; seed < work->seed_count; seed++)
         if (work->support[seed] > work->support[best])
             best = seed;
-    if (work->support[best] == 0)
+    if (work->support[best] < least_support)
         return 0;
     for (int seed = 0; seed < work->seed_count; seed++)
         if (work->agree[best][seed]) {
-            links[count++] = (rbir_link){work->seeds[seed].a, work->seeds[seed].b, 0};
+            work->links[count++] = (rbir_link){.a = work->seeds[seed].a, .b = work->seeds[seed].b};
             work->support[seed] = 0;
         }
     return count;
@@ -119,43 +119,37 @@ static int keep_best_links(matching *work, int count) {
 /* Starts from count links in work->links. Returns false if they lead nowhere. */
 static bool grow_placing(matching *work, int count, rbir_placing *placing) {
     static const int slacks[] = {24, 12, 6};
+    rbir_affine map;
 
-    *placing = (rbir_placing){.a = &work->a, .b = &work->b, .links = work->links};
+    if (!rbir_fit_affine(work->links, count, &map))
+        return false;
     for (size_t round = 0; round < sizeof slacks / sizeof slacks[0]; round++) {
-        rbir_link_search search = {&placing->map, slacks[round], LINKING_BITS};
-
-        if (!rbir_fit_affine(work->links, count, &placing->map))
-            return false;
-        count = keep_best_links(work, rbir_link_regions(&work->a, &work->b, &search, work->found));
-        if (count < 3)
+        count = keep_best_links(
+            work, rbir_link_regions(&work->a, &work->b, &map, slacks[round], work->found));
+        if (count < MIN_LINKS || !rbir_fit_affine(work->links, count, &map))
             return false;
     }
-    placing->count = count;
-    return rbir_fit_affine(work->links, count, &placing->map);
+    *placing = (rbir_placing){{&work->a, &work->b, map, false},
+                              {&work->b, &work->a, rbir_invert_affine(&map), true},
+                              work->links,
+                              count};
+    return true;
 }
 
 static int32_t to_pixels(int32_t steps, int32_t from, int32_t to, int64_t longer_side) {
-    int64_t pixel = from + steps * longer_side / (RBIR_POSE_UNITS * RBIR_POINT_STEPS);
+    int64_t all = RBIR_POSE_UNITS * RBIR_POINT_STEPS;
+    int64_t pixel = from + (steps * longer_side + all / 2) / all;
 
     return pixel < from ? from : pixel > to ? to : (int32_t)pixel;
 }
 
-/* The box around the linked regions of one set. */
-static rbir_box box_around(const rbir_placing *placing, bool in_b, rbir_box frame) {
+static rbir_box shared_box(const rbir_placing *placing, const rbir_placed_side *side,
+                           rbir_evidence evidence, rbir_box frame) {
     int64_t width = (int64_t)frame.right - frame.left, height = (int64_t)frame.bottom - frame.top;
     int64_t longer = width > height ? width : height;
-    rbir_box box = {INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN};
+    rbir_box box = evidence.fills_overlap ? rbir_box_of_other_frame(side)
+                                          : rbir_box_of_links(side, placing->links, placing->count);
 
-    for (int index = 0; index < placing->count; index++) {
-        rbir_region_pose pose = in_b ? placing->links[index].b : placing->links[index].a;
-        rbir_frame_point center = rbir_center_of(pose);
-        int32_t radius = 3 * rbir_sigma_of(pose.size);
-
-        box.left = center.x - radius < box.left ? center.x - radius : box.left;
-        box.top = center.y - radius < box.top ? center.y - radius : box.top;
-        box.right = center.x + radius > box.right ? center.x + radius : box.right;
-        box.bottom = center.y + radius > box.bottom ? center.y + radius : box.bottom;
-    }
     return (rbir_box){to_pixels(box.left, frame.left, frame.right, longer),
                       to_pixels(box.top, frame.top, frame.bottom, longer),
                       to_pixels(box.right, frame.left, frame.right, longer),
@@ -164,29 +158,31 @@ static rbir_box box_around(const rbir_placing *placing, bool in_b, rbir_box fram
 
 static void match_in_order(const rbir_regionset *a, const rbir_regionset *b, matching *work,
                            rbir_shared_part *part) {
-    int count = find_pairs(a, b, work->pairs);
-    int32_t best = 0;
+    int count = find_pairs(a, b, work->pairs), least_support = 1;
+    int32_t needed = RBIR_ENOUGH_EVIDENCE;
 
     if (!rbir_pairs_may_match(work->pairs, count))
         return;
     choose_seeds(work, count);
     rbir_lay_out_regions(a, work->order, &work->a);
     rbir_lay_out_regions(b, work->order, &work->b);
-    for (int tried = 0; tried < MAX_PLACINGS && (count = take_seeds(work, work->links)) > 0;
+    for (int tried = 0; tried < MAX_PLACINGS && (count = take_seeds(work, least_support)) > 0;
          tried++) {
         rbir_placing placing;
 
         if (!grow_placing(work, count, &placing))
             continue;
 
-        int32_t evidence = rbir_weigh_evidence(&placing);
+        rbir_evidence evidence = rbir_weigh_evidence(&placing);
 
-        if (evidence <= best)
+        if (evidence.strength < needed)
             continue;
-        best = evidence;
-        *part = (rbir_shared_part){true, placing.map.mirrors, placing.count,
-                                   box_around(&placing, false, a->frame),
-                                   box_around(&placing, true, b->frame)};
+        *part = (rbir_shared_part){true, placing.a.map.mirrors, placing.count,
+                                   shared_box(&placing, &placing.a, evidence, a->frame),
+                                   shared_box(&placing, &placing.b, evidence, b->frame)};
+        /* Only a placing with about as many seeds is likely to be better. */
+        needed = evidence.strength + 1;
+        least_support = (count + 1) / 2;
     }
 }
 

@@ -7,11 +7,9 @@
 
 /* These leave room for stretching by a quarter, on top of the noise of sizes and angles. */
 #define MAX_GROWTH_GAP 2
-#define MAX_TURN_GAP 4
-#define MAX_LENGTH_ERROR (RBIR_OCTAVE * 3 / 8)
-#define BEARING_COTANGENT 4
-
-#define SIZE_STEP (RBIR_OCTAVE / RBIR_SIZES_PER_OCTAVE)
+#define MAX_TURN_GAP 3
+#define MAX_LENGTH_ERROR 80
+#define BEARING_COTANGENT 5
 
 /* Returns the logarithm of the distance, or -1 if the two are too near to give a bearing. */
 static int32_t separation(rbir_region_pose first, rbir_region_pose second) {
@@ -19,7 +17,7 @@ static int32_t separation(rbir_region_pose first, rbir_region_pose second) {
     int32_t length = rbir_log2(dx * dx + dy * dy + 1) / 2;
     int size = first.size < second.size ? first.size : second.size;
 
-    return length < size * SIZE_STEP + RBIR_OCTAVE ? -1 : length;
+    return length < size * RBIR_SIZE_STEP + 448 ? -1 : length;
 }
 
 bool rbir_proposals_agree(const rbir_proposal *first, const rbir_proposal *second) {
@@ -30,7 +28,7 @@ bool rbir_proposals_agree(const rbir_proposal *first, const rbir_proposal *secon
         return false;
 
     int32_t a_length = separation(first->a, second->a), b_length = separation(first->b, second->b);
-    int32_t growth = (first->growth + second->growth) * SIZE_STEP / 2;
+    int32_t growth = (first->growth + second->growth) * RBIR_SIZE_STEP / 2;
 
     if (a_length < 0 || b_length < 0 || abs(b_length - a_length - growth) > MAX_LENGTH_ERROR)
         return false;
@@ -38,7 +36,7 @@ bool rbir_proposals_agree(const rbir_proposal *first, const rbir_proposal *secon
     /* The angle between the two steps, less the mean turn, as a complex number. */
     int64_t ax = second->a.x - first->a.x, ay = second->a.y - first->a.y;
     int64_t bx = second->b.x - first->b.x, by = second->b.y - first->b.y;
-    int32_t turn = (2 * first->turn + turn_gap) * (RBIR_TURN / RBIR_POSE_ANGLES / 2);
+    int32_t turn = (2 * first->turn + turn_gap) * (RBIR_ANGLE_STEP / 2);
 
     ay = first->mirrors ? -ay : ay;
 

@@ -52,15 +52,15 @@ static uint32_t demerit(rbir_keypoint point, rbir_raster_size size, bool ask) {
     int32_t margin = least(least(point.x, ((size.width - 1) << RBIR_PLACE_BITS) - point.x),
                            least(point.y, ((size.height - 1) << RBIR_PLACE_BITS) - point.y));
     int32_t reach = rbir_log2(margin) - RBIR_PLACE_BITS * RBIR_OCTAVE - point.scale;
-    int32_t cut = rbir_clamp(600 - reach, 0, 1000);
+    int32_t cut = rbir_clamp(520 - reach, 0, 1000);
     int32_t scale = least(point.scale, ask ? 2000 : 2000);
 
-    return 32768 - point.strength / 2 - scale * (ask ? 16 : 8) / 16 + cut * (ask ? 8 : 24) / 16;
+    return 32768 - point.strength / 2 - scale * (ask ? 8 : -4) / 16 + cut * (ask ? 8 : 48) / 16;
 }
 
 /* A keypoint loses for each better one in its cell of a grid, so that every part has some. */
 static void rank_keypoints(candidates *found, int count, rbir_raster_size size, bool ask) {
-    int32_t side = (int32_t)rbir_square_root((uint64_t)size.width * size.height / 64) + 1;
+    int32_t side = (int32_t)rbir_square_root((uint64_t)size.width * size.height / 144) + 1;
     int32_t columns = (size.width + side - 1) / side, rows = (size.height + side - 1) / side;
     uint16_t taken[MAX_CELLS];
 
@@ -74,7 +74,8 @@ static void rank_keypoints(candidates *found, int count, rbir_raster_size size, 
         int row = (point.y >> RBIR_PLACE_BITS) * rows / size.height;
 
         found->order[index].key +=
-            rbir_log2(++taken[row * columns + column]) * (ask ? 16 : 16) / 16;
+            rbir_log2(least(++taken[row * columns + column], ask ? 9999 : 3)) * (ask ? 16 : 28) /
+            16;
     }
     rbir_sort_keyed(found->order, count, found->spare);
 }
@@ -123,7 +124,7 @@ void rbir_choose_points(const uint8_t *pixels, rbir_raster_size size, rbir_regio
     int count = RBIR_KERNEL(rbir_find_keypoints)(space, scratch, found->keypoints, MAX_KEYPOINTS);
 
     rank_keypoints(found, count, size, ask);
-    count = least(count, ask ? 960 : 264);
+    count = least(count, ask ? 640 : RBIR_STORED_ENTRIES);
     points->count = 0;
     for (int first = 0; first < count; first += RBIR_BATCH) {
         rbir_oriented_point batch[RBIR_BATCH];

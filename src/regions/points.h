@@ -5,7 +5,7 @@
 #include "regions/describe.h"
 #include "regions/extract.h"
 
-#define RBIR_MAX_POINTS 2048
+#define RBIR_MAX_POINTS 1024
 
 typedef struct rbir_points {
     rbir_scale_space space;

@@ -5,11 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "regions/fixed.h"
+
 /* The longer side of a frame is this many units long, and a unit is the same along both axes. */
 #define RBIR_POSE_UNITS 1024
 #define RBIR_POSE_SIZES 32
 #define RBIR_SIZES_PER_OCTAVE 4
 #define RBIR_POSE_ANGLES 64
+#define RBIR_SIZE_STEP (RBIR_OCTAVE / RBIR_SIZES_PER_OCTAVE)
+#define RBIR_ANGLE_STEP (RBIR_TURN / RBIR_POSE_ANGLES)
 
 typedef struct rbir_region_pose {
     int x, y;     /* the unit that holds the center, from the frame's top left */

@@ -27,6 +27,9 @@
 /* In one set. This bounds the work that a repeating pattern can cause. */
 #define RBIR_MAX_ENTRIES_PER_WORD 4
 
+/* This bit of a signature says that the region looks like lettering or a drawn line. */
+#define RBIR_LETTERING_BIT (UINT64_C(1) << 63)
+
 typedef struct rbir_region_entry {
     uint32_t word;
     uint32_t pose; /* see regions/pose.h; every value is valid */

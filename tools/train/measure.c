@@ -23,9 +23,9 @@ void train_measure(const rbir_picture *picture, rbir_cells *cells, uint16_t *fin
     RBIR_KERNEL(rbir_count_patterns)(&pyramid, RBIR_COARSE_PATTERN_LEVEL, coarse_patterns);
 }
 
-/* Gives x, y, scale and angle of each point, and its features. Returns their number, or -1. */
+/* Gives the pose and strength of each point, and its features. Returns their number, or -1. */
 int train_measure_regions(const uint8_t *pixels, int width, int height, rbir_region_purpose purpose,
-                          int32_t (*poses)[4], uint8_t (*features)[RBIR_FEATURES]) {
+                          int32_t (*poses)[5], uint8_t (*features)[RBIR_FEATURES]) {
     static rbir_points chosen;
     rbir_raster_size size = {width, height};
     void *workspace = malloc(rbir_points_workspace_bytes(size));
@@ -45,6 +45,7 @@ int train_measure_regions(const uint8_t *pixels, int width, int height, rbir_reg
         poses[index][1] = point->keypoint.y;
         poses[index][2] = point->keypoint.scale;
         poses[index][3] = point->angle;
+        poses[index][4] = point->keypoint.strength;
     }
     free(workspace);
     return chosen.count;

@@ -23,6 +23,7 @@ class Regions:
     places: Floats
     scales: Floats
     angles: Floats
+    strengths: Integers
     features: Integers
 
 
@@ -31,21 +32,23 @@ class Samples:
     """Row i of first and of second describes one region twice."""
 
     stored: Floats
+    strengths: Floats  # of the stored ones
     first: Floats
     second: Floats
 
 
 def regions_of(picture: Image.Image, purpose: int) -> Regions:
     pixels = np.ascontiguousarray(picture)
-    poses = np.empty((MAX_POINTS, 4), np.int32)
+    poses = np.empty((MAX_POINTS, 5), np.int32)
     features = np.empty((MAX_POINTS, FEATURES), np.uint8)
     count = LIBRARY.train_measure_regions(
         address(pixels), *picture.size, ctypes.c_int(purpose), address(poses), address(features)
     )
     if count < 0:
         raise MemoryError
-    x, y, scales, angles = poses[:count].T / 256
-    return Regions(np.c_[x, y] + 0.5, scales, angles * math.pi / 2, features[:count])
+    x, y, scales, angles = poses[:count, :4].T / 256
+    strengths = poses[:count, 4]
+    return Regions(np.c_[x, y] + 0.5, scales, angles * math.pi / 2, strengths, features[:count])
 
 
 def rotation(angle: float) -> Floats:
@@ -96,17 +99,19 @@ def same_regions(
 
 
 def sample(paths: list[Path], edits: int, dice: np.random.Generator) -> Samples:
-    stored, first, second = [], [], []
+    stored, strengths, first, second = [], [], [], []
     for path in paths:
         photo = Image.open(path).convert("L")
-        scale = min(1.0, math.sqrt(dice.uniform(90_000, 180_000) / (photo.width * photo.height)))
+        scale = min(1.3, math.sqrt(dice.uniform(150_000, 175_000) / (photo.width * photo.height)))
         photo = photo.resize((int(photo.width * scale), int(photo.height * scale)), Image.BILINEAR)
         own = regions_of(photo, TO_STORE)
         stored.append(own.features)
+        strengths.append(own.strengths)
         for _ in range(edits):
             view, matrix, shift = edited(photo, dice)
             other = regions_of(view, TO_ASK)
             in_own, in_other = same_regions(own, other, matrix, shift)
             first.append(own.features[in_own])
             second.append(other.features[in_other])
-    return Samples(*(np.vstack(part).astype(np.float32) for part in (stored, first, second)))
+    parts = stored, strengths, first, second
+    return Samples(*(np.concatenate(part).astype(np.float32) for part in parts))

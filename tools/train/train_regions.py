@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from arrays import Floats, Integers
 from photo_sets import photos_in
+from region_lettering import lettering_regions
 from region_pairs import FEATURES, Samples, sample
 from tables import array, write_tables
 
@@ -17,6 +18,8 @@ HALF = FEATURES // 2
 SHIFT = 10
 # The standard deviations that the codebooks' dimensions and the lean have in C.
 WORD_SPREAD, LEAN_SPREAD = 30, 30
+STRENGTH_WEIGHT = -4  # as RBIR_LETTERING_STRENGTH_WEIGHT
+PHOTOS_TAKEN_FOR_LETTERING = 0.15
 
 
 def folded(features: Floats) -> Floats:
@@ -66,7 +69,30 @@ def centroids_of(points: Floats, dice: np.random.Generator) -> Floats:
     return centers
 
 
-def train(samples: Samples, dice: np.random.Generator) -> tuple[Integers, Integers, Integers]:
+def lettering_row(samples: Samples, lettering: Floats) -> tuple[Floats, float]:
+    """Logistic regression: weights and an offset that give lettering a negative value."""
+    photos = np.c_[samples.stored, samples.strengths][::3]
+    rows = np.vstack([photos, lettering])
+    terms = np.c_[folded(rows)[:, :HALF], rows[:, -1]].astype(float)
+    spreads = terms.std(axis=0)
+    scaled = np.c_[(terms - terms.mean(axis=0)) / spreads, np.ones(len(terms))]
+    is_photo = np.arange(len(terms)) < len(photos)
+    weights = np.zeros(scaled.shape[1])
+    for _ in range(8):
+        chances = 1 / (1 + np.exp(-scaled @ weights))
+        curvature = scaled.T * (chances * (1 - chances)) @ scaled + np.eye(len(weights))
+        weights += np.linalg.solve(curvature, scaled.T @ (is_photo - chances))
+    weights = weights[:-1] / spreads
+    weights = (weights * STRENGTH_WEIGHT / weights[-1]).round()
+    values = terms @ weights
+    offset = -float(np.quantile(values[is_photo], PHOTOS_TAKEN_FOR_LETTERING))
+    print(f"{(values[~is_photo] + offset < 0).mean():.0%} of lettering is recognized")
+    return np.append(weights[:-1], np.zeros(HALF)), round(offset)
+
+
+def train(
+    samples: Samples, lettering: Floats, dice: np.random.Generator
+) -> tuple[Integers, Integers, Integers]:
     columns, ratios, lean = components(samples)
     stored = folded(samples.stored)
     stored[stored @ lean < 0, HALF:] *= -1
@@ -84,6 +110,7 @@ def train(samples: Samples, dice: np.random.Generator) -> tuple[Integers, Intege
     projection = np.c_[words, bits, lean].round()
     values = stored @ projection.astype(np.float32)
     offsets = np.append(-np.median(values[:, :-1], axis=0).round(), 0)
+    projection[:, -2], offsets[-2] = lettering_row(samples, lettering)
     points = (values[:, : len(dealt)] + offsets[: len(dealt)]) // 2**SHIFT
     centroids = np.vstack([centroids_of(part, dice) for part in np.hsplit(points, CODEBOOKS)])
     return projection.T.astype(int), offsets.astype(int), centroids.round().astype(int)
@@ -93,14 +120,15 @@ def main() -> None:
     parser = argparse.ArgumentParser("tools/train-regions", description=__doc__)
     parser.add_argument("photos", type=Path, help="a folder of JPEG files that no score uses")
     dice = np.random.default_rng(SEED)
-    samples = sample(photos_in(parser.parse_args().photos), EDITS, dice)
+    photos = photos_in(parser.parse_args().photos)
+    samples, lettering = sample(photos, EDITS, dice), lettering_regions(photos[::3], dice)
     print(f"{len(samples.stored)} regions, {len(samples.first)} pairs")
     declarations = [
         "const int16_t rbir_region_projection[RBIR_PROJECTION_ROWS][RBIR_FEATURES]",
         "const int32_t rbir_region_offsets[RBIR_PROJECTION_ROWS]",
         "const int16_t rbir_region_centroids[RBIR_ALL_CENTROIDS][RBIR_CODEBOOK_DIMENSIONS]",
     ]
-    definitions = list(map(array, declarations, train(samples, dice)))
+    definitions = list(map(array, declarations, train(samples, lettering, dice)))
     job = "The projection and the codebooks."
     write_tables("code", "regions/encode.h", job, definitions, "train-regions")
 
