@@ -43,12 +43,12 @@ def load(folders: list[str]) -> None:
     dice.shuffle(first)
     rest = sum(others, first[QUERIES:])
     dice.shuffle(rest)
-    *rest, backdrop = rest
+    rest, backdrops = rest[:-QUERIES], rest[-QUERIES:]
 
     def reuse(number: int) -> bytes:
         make = list(PARTS.values())[number % len(PARTS)]
         photo = Image.open(first[number]).convert("RGB")
-        return jpeg(make(photo, lambda: Image.open(backdrop).convert("RGB"), dice)[1])
+        return jpeg(make(photo, lambda: Image.open(dice.choice(backdrops)).convert("RGB"), dice)[1])
 
     with connect() as db:
         if exists(db, "originals"):

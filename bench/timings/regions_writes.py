@@ -45,7 +45,9 @@ def run() -> None:
             CREATE INDEX ON grown USING skregions (regions)""")
         bare_times, bare_wal = insert_all(db, "bare", f"{built} LIMIT {ROWS // 10}")
         times, wal = insert_all(db, "grown", built)
-        extraction = seconds_for(db, "SELECT count(extract_regions(data)) FROM originals WHERE photo < 1000")
+        extraction = seconds_for(
+            db, "SELECT count(extract_regions(data)) FROM originals WHERE photo < 1000"
+        )
         print(f"the index adds {statistics.mean(times) - statistics.mean(bare_times):.3f} ms")
         print(f"and {wal - bare_wal:.0f} bytes of WAL; extraction takes {extraction:.3f} ms")
         times.sort()

@@ -24,6 +24,8 @@ CREATE TYPE regionset (
 
 CREATE FUNCTION region_count(regions regionset) RETURNS integer
     AS 'MODULE_PATHNAME', 'rbir_region_count' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+CREATE FUNCTION region_frame(regions regionset) RETURNS box
+    AS 'MODULE_PATHNAME', 'rbir_region_frame' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 
 COMMENT ON TYPE regionset IS 'regions of an image, written version:hex';
 COMMENT ON FUNCTION regionset_in(cstring) IS 'I/O';
@@ -31,6 +33,7 @@ COMMENT ON FUNCTION regionset_out(regionset) IS 'I/O';
 COMMENT ON FUNCTION regionset_recv(internal) IS 'I/O';
 COMMENT ON FUNCTION regionset_send(regionset) IS 'I/O';
 COMMENT ON FUNCTION region_count(regionset) IS 'number of regions in a set';
+COMMENT ON FUNCTION region_frame(regionset) IS 'part of the upright image that a set was made of';
 
 -- Equality and order of the bytes, without which DISTINCT, UNION and logical replication would
 -- fail on whole rows.

@@ -13,9 +13,10 @@ CREATE FUNCTION region_query(image bytea, region box) RETURNS regionset
     AS 'MODULE_PATHNAME', 'rbir_region_query'
     LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 30000;
 
--- The cost includes fetching a set from the TOAST table.
+-- The cost includes fetching a set from the TOAST table. No valid value raises an error, so it is
+-- leakproof, and the index serves under row-level security.
 CREATE FUNCTION regionset_overlaps(regionset, regionset) RETURNS boolean
-    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 500;
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT LEAKPROOF PARALLEL SAFE COST 500;
 CREATE FUNCTION regionset_overlaps_selectivity(internal, oid, internal, integer) RETURNS float8
     AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE;
 CREATE FUNCTION regionset_overlaps_join_selectivity(internal, oid, internal, smallint, internal)

@@ -64,7 +64,7 @@ class Reader:
 
     def assert_indexed(self, example):
         plan = self.psql("EXPLAIN " + example.strip().split("\n\n")[-1])
-        assert re.search(r"Order By: .*<->|Index Cond: .*<~", " ".join(sum(plan, [])))
+        assert re.search(r"Order By: .*<->|Index Cond: .*(<~|&&)", " ".join(sum(plan, [])))
 
     def ranking(self, query=CAT, condition="true"):
         """Distances and ids, from sorting all of them here."""
@@ -89,7 +89,7 @@ def assert_nearest(rows, ranking, count=10):
 
 def test_every_example_is_run():
     counts = [len(examples) for examples in RECIPES.values()]
-    assert counts == [1, 1, 3, 1, 2, 2, 2, 1, 1, 1]
+    assert counts == [1, 1, 3, 1, 1, 2, 2, 2, 1, 1, 1]
 
 
 def test_similar_images(reader):
@@ -106,9 +106,23 @@ def test_similar_images(reader):
 def test_copies_at_upload(reader):
     (example,) = RECIPES["Copies at upload"]
     assert {int(number) for (number,) in reader.psql(example)} == {CAT, MIRRORED_CAT}
-    reader.assert_indexed("SELECT * FROM copies_of(decode(:'image', 'base64'))")
-    numbers = re.findall(r"#define CLI_COPY_\w+ (.*)", (ROOT / "src/cli/db/copies.h").read_text())
-    assert re.findall(r"0\.\d+", example) == numbers
+    reader.assert_indexed(example)
+
+
+def test_other_views_first(reader):
+    """A collage that holds the cat looks little like it."""
+    (example,) = RECIPES["Other views first"]
+    collage = pictures.flat("navy", (400, 300))
+    collage.paste(pictures.photo(100, (192, 128)), (30, 40))
+    reader.db.execute("INSERT INTO images (id, data) VALUES (0, %s)", [pictures.jpeg(collage)])
+    found = [int(number) for (number,) in reader.psql(example)]
+    ranking = reader.ranking()
+    reader.db.execute("DELETE FROM images WHERE id = 0")
+    assert 0 not in [number for _, number in ranking[:10]]
+    assert found[:3] == [CAT, MIRRORED_CAT, 0]
+    distances = {number: distance for distance, number in ranking}
+    assert [distances[number] for number in found[3:]] == [each for each, _ in ranking[2:9]]
+    reader.assert_indexed(example)
 
 
 def test_filters(reader):

@@ -15,11 +15,13 @@ SOME = pack(scatter(np.random.default_rng(1), 264))
 
 
 def test_text_and_binary_forms(module_db):
-    query = "SELECT r::text, regionset_send(r), region_count(r) FROM CAST(%s AS regionset) r"
+    query = """SELECT r::text, regionset_send(r), region_count(r), region_frame(r)::text
+               FROM CAST(%s AS regionset) r"""
     assert module_db.execute(query, [f"1:{HEADER}{ENTRY.upper()}"]).fetchone() == (
         f"1:{HEADER}{ENTRY}",
         bytes.fromhex(f"01{HEADER}{ENTRY}"),
         1,
+        "(640,480),(0,0)",
     )
 
 

@@ -170,6 +170,14 @@ def test_nothing_to_ask_with(built, id):
     assert both_ways(built, query) == []
 
 
+def test_row_level_security(built):
+    with built.transaction(force_rollback=True):
+        built.execute("""ALTER TABLE t ENABLE ROW LEVEL SECURITY;
+                         CREATE POLICY fifths ON t USING (id % 5 = 0);
+                         SET LOCAL ROLE pg_read_all_data""")
+        assert {id % 5 for (id,) in both_ways(built, search(1))} == {0}
+
+
 def test_self_join(built):
     query = """SELECT a.id, b.id FROM t a JOIN t b ON a.regions && b.regions
                WHERE a.id BETWEEN 430 AND 460 ORDER BY 1, 2"""

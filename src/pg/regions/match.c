@@ -1,4 +1,4 @@
-/* && and match_regions, and how many rows the planner expects of &&. */
+/* &&, match_regions and region_frame, and how many rows the planner expects of &&. */
 #include "pg/regions/regionset.h"
 
 #include "access/htup_details.h"
@@ -33,6 +33,11 @@ static Datum box_datum(rbir_box pixels) {
 
     *box = (BOX){.high = {pixels.right, pixels.bottom}, .low = {pixels.left, pixels.top}};
     return BoxPGetDatum(box);
+}
+
+PG_FUNCTION_INFO_V1(rbir_region_frame);
+Datum rbir_region_frame(PG_FUNCTION_ARGS) {
+    return box_datum(PG_GETARG_REGIONSET(0).frame);
 }
 
 PG_FUNCTION_INFO_V1(rbir_match_regions);

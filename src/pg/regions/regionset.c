@@ -15,8 +15,7 @@ rbir_regionset rbir_regionset_of(Datum datum) {
 
     if (unlikely(size < RBIR_REGIONSET_HEADER_BYTES || size > MOST_BYTES ||
                  bytes[0] != RBIR_REGIONSET_VERSION))
-        ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
-                errmsg("stored regionset of %zu bytes is not valid", size));
+        ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("stored regionset is not valid"));
     return rbir_view_regionset(bytes, size);
 }
 
