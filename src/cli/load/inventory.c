@@ -4,6 +4,9 @@
 #include <fcntl.h>
 #include <sys/sysmacros.h>
 
+#define MOST_FILTERED_TREES 16
+#define MOST_FILTERED_FILES 100000
+
 static GBytes *device_pair(gint64 before, gint64 now) {
     return g_bytes_new((gint64[]){before, now}, 2 * sizeof(gint64));
 }
@@ -18,10 +21,34 @@ static int compare_ids(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
+/* A few files for a large table need only the rows at their paths, of their sizes, or to complete.
+ */
+static PGresult *select_rows(cli_connection *connection, const cli_listing *listing) {
+    g_autoptr(GString) sql =
+        g_string_new("SELECT " CLI_ROW_COLUMNS ", data IS NOT NULL, {rbir_version} IS NOT NULL,"
+                     " {problem} IS NOT NULL FROM {table}");
+
+    if (listing->trees->len > MOST_FILTERED_TREES || listing->files->len > MOST_FILTERED_FILES)
+        return CLI_QUERY(connection, sql->str);
+
+    g_autoptr(GString) sizes = g_string_new("{-1");
+    cli_value values[1 + MOST_FILTERED_TREES];
+
+    for (guint i = 0; i < listing->files->len; i++)
+        g_string_append_printf(sizes, ",%" G_GINT64_FORMAT,
+                               g_array_index(listing->files, cli_file, i).size);
+    values[0] = cli_text(g_string_append_c(sizes, '}')->str);
+    g_string_append(sql, " WHERE {rbir_version} IS NULL OR file_size = ANY ($1::bigint[])");
+    for (guint i = 0; i < listing->trees->len; i++) {
+        values[1 + i] = cli_binary(listing->trees->pdata[i], strlen(listing->trees->pdata[i]));
+        g_string_append_printf(sql, " OR substr(path_bytes, 1, %d) = $%u", values[1 + i].size,
+                               i + 2);
+    }
+    return cli_require(cli_try_statement(connection, sql->str, values, 1 + listing->trees->len));
+}
+
 static void read_rows(cli_connection *connection, cli_inventory *inventory) {
-    g_autoptr(PGresult) rows = CLI_QUERY(
-        connection, "SELECT " CLI_ROW_COLUMNS ", data IS NOT NULL, {rbir_version} IS NOT NULL,"
-                    " {problem} IS NOT NULL FROM {table}");
+    g_autoptr(PGresult) rows = select_rows(connection, inventory->listing);
 
     inventory->known_count = PQntuples(rows);
     /* One more, so that there is an array to sort. */

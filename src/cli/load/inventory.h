@@ -21,7 +21,7 @@ typedef struct cli_found {
 typedef struct cli_inventory {
     const cli_listing *listing;
     cli_found *found; /* in the listing's order */
-    cli_known *known; /* of the whole table, in the order of their ids */
+    cli_known *known; /* at least those that can matter, in the order of their ids */
     size_t found_count, known_count;
     /* Pairs of the number that a device had at an earlier load and the one that it has now. */
     GHashTable *renumbered;

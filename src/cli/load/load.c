@@ -89,6 +89,16 @@ static GPtrArray *find_gone_rows(cli_connection *connection, const cli_inventory
     return gone;
 }
 
+/* A search that follows at once would otherwise be planned for the table as it was. */
+static void analyze(cli_connection *connection, size_t new_rows) {
+    g_autoptr(PGresult) size =
+        CLI_QUERY(connection, "SELECT reltuples FROM pg_class WHERE oid = $1::regclass",
+                  cli_text(connection->table));
+
+    if ((double)new_rows > MAX(cli_get_double(size, 0, 0) / 10, 0))
+        CLI_RUN(connection, "ANALYZE {table} (id, sig, copy_sig, {problem})");
+}
+
 static void print_summary(const tally *counts) {
     const struct {
         size_t count;
@@ -135,9 +145,7 @@ static cli_status run(char **operands) {
     counts.is_pruned = options.prune && !is_refused;
     if (counts.is_pruned && gone->len > 0)
         cli_prune(connection, gone);
-    /* A search that follows at once would otherwise be planned for the table as it was. */
-    if (counts.outcomes[CLI_ADDED] + counts.outcomes[CLI_COMPLETED] > inventory.known_count / 10)
-        CLI_RUN(connection, "ANALYZE {table} (id, sig, copy_sig, {problem})");
+    analyze(connection, counts.outcomes[CLI_ADDED] + counts.outcomes[CLI_COMPLETED]);
     print_summary(&counts);
     cli_clear_inventory(&inventory);
     cli_clear_listing(&listing);

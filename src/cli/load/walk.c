@@ -16,7 +16,6 @@
 typedef struct walk {
     cli_listing listing;
     const GPtrArray *excluded_globs;
-    GQueue pending;   /* resolved paths */
     GHashTable *seen; /* paths; but walked folders by device and inode, since mounts repeat them */
 } walk;
 
@@ -69,7 +68,7 @@ static void follow_link(walk *self, const char *path) {
         self->listing.skipped++;
         free(target);
     } else {
-        g_queue_push_tail(&self->pending, target);
+        g_ptr_array_add(self->listing.trees, target);
     }
 }
 
@@ -130,6 +129,7 @@ static int compare_paths(const void *a, const void *b) {
 
 cli_listing cli_walk(char **paths, const GPtrArray *excluded_globs) {
     walk self = {.listing = {.roots = g_ptr_array_new_with_free_func(free),
+                             .trees = g_ptr_array_new_with_free_func(g_free),
                              .files = g_array_new(false, false, sizeof(cli_file))},
                  .excluded_globs = excluded_globs,
                  .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
@@ -140,13 +140,10 @@ cli_listing cli_walk(char **paths, const GPtrArray *excluded_globs) {
         if (!root)
             cli_fail_path(CLI_FAILED, *paths, g_strerror(errno));
         g_ptr_array_add(self.listing.roots, root);
-        g_queue_push_tail(&self.pending, g_strdup(root));
+        g_ptr_array_add(self.listing.trees, g_strdup(root));
     }
-    while (!g_queue_is_empty(&self.pending)) {
-        g_autofree char *root = g_queue_pop_head(&self.pending);
-
-        walk_tree(&self, root);
-    }
+    for (guint i = 0; i < self.listing.trees->len; i++)
+        walk_tree(&self, self.listing.trees->pdata[i]);
     g_hash_table_destroy(self.seen);
     g_array_sort(self.listing.files, compare_paths);
     return self.listing;
@@ -157,6 +154,7 @@ void cli_clear_listing(cli_listing *listing) {
         g_free(g_array_index(listing->files, cli_file, i).path);
     g_array_unref(listing->files);
     g_ptr_array_unref(listing->roots);
+    g_ptr_array_unref(listing->trees);
 }
 
 bool cli_is_under_a_root(const cli_listing *listing, const char *path) {

@@ -6,6 +6,7 @@
 
 typedef struct cli_listing {
     GPtrArray *roots;  /* the paths that were asked for, resolved */
+    GPtrArray *trees;  /* those, and the targets of links: all files lie within them */
     GArray *files;     /* of cli_file: each regular file once, sorted by path */
     size_t unreadable; /* folders and links, each named on stderr */
     size_t skipped;    /* bins and the like, and what is excluded; a folder counts once */
