@@ -48,11 +48,11 @@ bool rbir_slices_hold(const rbir_slices *slices, int number, int row, const uint
  * q + x - 2c bits if the query has ones there, and in q - x + 2c if zeros. The kernel subtracts by
  * inverting bits, which adds 127 - x for -x and 2 (63 - c) for -2c.
  */
-void rbir_prepare_slice_queries(const uint8_t *query, int radius,
+void rbir_prepare_slice_queries(const uint8_t *query, int pages, int radius,
                                 rbir_slice_query parts[RBIR_SLICE_PAGES]) {
     int greatest_tally = radius;
 
-    for (int number = 0; number < RBIR_SLICE_PAGES; number++) {
+    for (int number = 0; number < pages; number++) {
         rbir_slice_query *part = &parts[number];
         int ones = ones_of(query, number);
 

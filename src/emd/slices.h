@@ -5,8 +5,8 @@
  * follows from the row's count of ones and its bits where the query has ones, or as well those
  * where it has zeros. So a search reads at most half the slices, however far its radius reaches.
  *
- * A slice page holds the slices of 120 bits and of their count of ones. Four pages cover the
- * first 480 bits of a string, which bound its distance from below.
+ * A slice page holds the slices of 120 bits and of their count of ones. Up to four pages cover
+ * the first bits of a string, which bound its distance from below.
  */
 #ifndef RBIR_EMD_SLICES_H
 #define RBIR_EMD_SLICES_H
@@ -77,7 +77,7 @@ void rbir_put_in_slices(rbir_slices *slices, int number, int row, const uint8_t 
 bool rbir_slices_hold(const rbir_slices *slices, int number, int row, const uint8_t *string);
 
 /* For rows that differ from the query in at most this many bits. */
-void rbir_prepare_slice_queries(const uint8_t *query, int radius,
+void rbir_prepare_slice_queries(const uint8_t *query, int pages, int radius,
                                 rbir_slice_query parts[RBIR_SLICE_PAGES]);
 
 /* Adds a slice page, taken in their order, and says whether any row is still near. */

@@ -131,7 +131,8 @@ typedef struct rbir_raster {
     /* Set by the caller, in a zeroed raster. */
     rbir_raster_kind kind; /* also the number of planes */
     rbir_raster_detail detail;
-    int32_t width; /* positive, and within the limits of an image */
+    bool is_as_stored; /* neither it nor its box is turned upright, and no profile is applied */
+    int32_t width;     /* positive, and within the limits of an image */
     int32_t height;
     /* If not NULL, sets width and height once the box is known. */
     void (*choose_size)(struct rbir_raster *raster);

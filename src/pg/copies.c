@@ -1,9 +1,6 @@
 /* The SQL functions that find and confirm edited copies. */
 #include "postgres.h"
 
-#include "funcapi.h"
-#include "utils/tuplestore.h"
-
 #include "scheme/copy/correlation/correlation.h"
 #include "pg/image_memo.h"
 #include "pg/signature.h"
@@ -11,20 +8,12 @@
 
 PG_FUNCTION_INFO_V1(rbir_copy_variants_of_image);
 Datum rbir_copy_variants_of_image(PG_FUNCTION_ARGS) {
-    ReturnSetInfo *result = (ReturnSetInfo *)fcinfo->resultinfo;
     const rbir_memo *memo = rbir_memo_of(PG_GETARG_BYTEA_PP(0), NULL, false);
     uint8_t signatures[RBIR_MAX_COPY_VARIANTS][RBIR_COPY_BYTES];
     int count = rbir_copy_variants(&memo->picture, rbir_workspace(rbir_copy_scheme.workspace_bytes),
                                    signatures);
 
-    InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
-    for (int i = 0; i < count; i++) {
-        Datum signature = rbir_signature_datum(&rbir_copy_scheme, signatures[i]);
-        bool is_null = false;
-
-        tuplestore_putvalues(result->setResult, result->setDesc, &signature, &is_null);
-    }
-    return (Datum)0;
+    return rbir_return_signatures(fcinfo, &rbir_copy_scheme, (const uint8_t *)signatures, count);
 }
 
 PG_FUNCTION_INFO_V1(rbir_image_correlation);

@@ -5,27 +5,39 @@
 #include "funcapi.h"
 #include "utils/builtins.h"
 
+#include "pg/pdq.h"
 #include "pg/signature.h"
 
-static Datum signature_of(rbir_memo *memo, const rbir_scheme *scheme) {
+/* A fault of the image is raised, or else gives NULL. */
+static const uint8_t *signature_of(const bytea *image, const rbir_box *region,
+                                   const rbir_scheme *scheme, bool allow_fault) {
+    if (scheme == &rbir_pdq_scheme) {
+        const rbir_pdq *pdq = rbir_pdq_of(image, region, allow_fault);
+
+        return pdq ? pdq->hashes[0] : NULL;
+    }
+
+    rbir_memo *memo = rbir_memo_of(image, region, allow_fault);
     uint8_t *signature = memo->signatures[scheme->number];
 
+    if (memo->status != RBIR_OK)
+        return NULL;
     if (!memo->has_signature[scheme->number]) {
         scheme->extract(&memo->picture, rbir_workspace(scheme->workspace_bytes), signature);
         memo->has_signature[scheme->number] = true;
     }
-    return rbir_signature_datum(scheme, signature);
+    return signature;
 }
 
 static Datum extract_whole(FunctionCallInfo fcinfo, bool null_on_fault) {
     const rbir_scheme *scheme = rbir_scheme_named(PG_GETARG_TEXT_PP(1));
     bytea *image = PG_GETARG_BYTEA_PP(0);
-    rbir_memo *memo = rbir_memo_of(image, NULL, null_on_fault);
+    const uint8_t *signature = signature_of(image, NULL, scheme, null_on_fault);
 
     PG_FREE_IF_COPY(image, 0);
-    if (memo->status != RBIR_OK)
+    if (!signature)
         PG_RETURN_NULL();
-    return signature_of(memo, scheme);
+    return rbir_signature_datum(scheme, signature);
 }
 
 PG_FUNCTION_INFO_V1(rbir_extract_signature);
@@ -43,7 +55,8 @@ Datum rbir_extract_region_signature(PG_FUNCTION_ARGS) {
     const rbir_scheme *scheme = rbir_scheme_named(PG_GETARG_TEXT_PP(2));
     rbir_box region = rbir_covered_pixels(PG_GETARG_BOX_P(1));
 
-    return signature_of(rbir_memo_of(PG_GETARG_BYTEA_PP(0), &region, false), scheme);
+    return rbir_signature_datum(scheme,
+                                signature_of(PG_GETARG_BYTEA_PP(0), &region, scheme, false));
 }
 
 PG_FUNCTION_INFO_V1(rbir_image_info);

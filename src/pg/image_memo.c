@@ -7,7 +7,7 @@
 #include "utils/memutils.h"
 
 #define ENTRIES 4
-#define VALUES 2
+#define VALUES 3
 
 /*
  * An image is known by a copy of its bytes, which is the quickest to compare. All copies together
@@ -273,6 +273,7 @@ bytea *rbir_value_of_raster(const bytea *image, const rbir_box *region,
             return copy_of(entry->values[place].value, CurrentMemoryContext);
 
     gray.choose_size = function->choose_size;
+    gray.is_as_stored = function->is_as_stored;
     if (entry->memo.status == RBIR_OK) {
         rbir_reading reading = begin_reading(entry, image);
 
@@ -284,6 +285,11 @@ bytea *rbir_value_of_raster(const bytea *image, const rbir_box *region,
 
     bytea *value = function->compute(&gray);
 
+    if (gray.capacity > IDLE_CACHE_BYTES) {
+        free(gray.planes);
+        gray.planes = NULL;
+        gray.capacity = 0;
+    }
     keep_value(entry, function, value);
     return value;
 }

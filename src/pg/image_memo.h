@@ -33,6 +33,7 @@ bytea *rbir_thumbnail_of(const bytea *image, int32 size);
 typedef struct rbir_raster_function {
     void (*choose_size)(rbir_raster *raster);
     bytea *(*compute)(const rbir_raster *gray); /* returns palloc'd memory or raises an error */
+    bool is_as_stored;
 } rbir_raster_function;
 
 /*

@@ -1,7 +1,9 @@
 /* Makes signature datums, and reports the errors that all users of the type share. */
 #include "pg/signature.h"
 
+#include "funcapi.h"
 #include "mb/pg_wchar.h"
+#include "utils/tuplestore.h"
 
 #define EXCERPT_BYTES 40
 
@@ -32,6 +34,20 @@ Datum rbir_signature_datum(const rbir_scheme *scheme, const uint8_t *bytes) {
     VARDATA(stored)[0] = (char)scheme->number;
     memcpy(VARDATA(stored) + 1, bytes, scheme->bytes);
     return PointerGetDatum(stored);
+}
+
+Datum rbir_return_signatures(FunctionCallInfo fcinfo, const rbir_scheme *scheme,
+                             const uint8_t *bytes, int count) {
+    ReturnSetInfo *result = (ReturnSetInfo *)fcinfo->resultinfo;
+
+    InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
+    for (int i = 0; i < count; i++, bytes += scheme->bytes) {
+        Datum signature = rbir_signature_datum(scheme, bytes);
+        bool is_null = false;
+
+        tuplestore_putvalues(result->setResult, result->setDesc, &signature, &is_null);
+    }
+    return (Datum)0;
 }
 
 const char *rbir_excerpt(const char *text, size_t length) {

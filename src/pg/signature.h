@@ -63,7 +63,11 @@ void rbir_require_scheme(rbir_value value, rbir_scheme_number number, const char
 /* Copies the scheme's number of bytes into a new datum. */
 Datum rbir_signature_datum(const rbir_scheme *scheme, const uint8_t *bytes);
 
-#define RBIR_SCHEMES_HINT "The schemes are \"photo\", \"copy\", \"color\" and \"paper\"."
+/* Ends a function that returns a set of signatures. Their bytes lie back to back. */
+Datum rbir_return_signatures(FunctionCallInfo fcinfo, const rbir_scheme *scheme,
+                             const uint8_t *bytes, int count);
+
+#define RBIR_SCHEMES_HINT "The schemes are \"photo\", \"copy\", \"color\", \"pdq\" and \"paper\"."
 
 /* The start of a user's text, cut to a length that suits an error message. */
 const char *rbir_excerpt(const char *text, size_t length);

@@ -27,6 +27,15 @@ static inline rbir_words rbir_spread_row(const uint8_t *row) {
 #endif
 }
 
+#ifdef __AVX512VPOPCNTDQ__
+/* For each word of one load of a block, the number of bits that differ from this row's. */
+static inline rbir_words rbir_differing_in_load(const uint8_t *row, const uint8_t *block,
+                                                int load) {
+    return (rbir_words)_mm512_popcnt_epi64(
+        (__m512i)(rbir_spread_row(row) ^ rbir_load_words(block + load * sizeof(rbir_words))));
+}
+#endif
+
 /* A bit for each row whose four numbers add up to at most `most`. All sums are below 2^15. */
 static inline unsigned rbir_rows_within(const rbir_words *numbers, int most) {
     rbir_words first = numbers[0] | numbers[1] << 16 | numbers[2] << 32 | numbers[3] << 48;

@@ -28,8 +28,9 @@ typedef enum rbir_scheme_number {
     RBIR_SCHEME_PHOTO = 2,
     RBIR_SCHEME_COPY = 3,
     RBIR_SCHEME_COLOR = 4,
+    RBIR_SCHEME_PDQ = 5,
 } rbir_scheme_number;
-#define RBIR_LAST_SCHEME RBIR_SCHEME_COLOR
+#define RBIR_LAST_SCHEME RBIR_SCHEME_PDQ
 
 /* Bins first_bin .. first_bin + bins - 1, counted from 0 across facets. */
 typedef struct rbir_facet {
@@ -48,7 +49,10 @@ typedef struct rbir_scheme {
     /* Returns NULL, or what is wrong with the weights, as a sentence. */
     const char *(*check)(const uint8_t *signature);
 
-    /* The workspace has workspace_bytes bytes, aligned to 64, of any content. */
+    /*
+     * The workspace has workspace_bytes bytes, aligned to 64, of any content. NULL for pdq, which
+     * needs more than the picture shows: see scheme/pdq/pdq.h.
+     */
     size_t workspace_bytes;
     void (*extract)(const rbir_picture *picture, void *workspace, uint8_t *signature);
 
@@ -72,6 +76,7 @@ extern const rbir_scheme rbir_paper_scheme;
 extern const rbir_scheme rbir_photo_scheme;
 extern const rbir_scheme rbir_copy_scheme;
 extern const rbir_scheme rbir_color_scheme;
+extern const rbir_scheme rbir_pdq_scheme;
 
 extern const rbir_scheme *const rbir_schemes[RBIR_LAST_SCHEME + 1];
 

@@ -72,7 +72,7 @@ typedef struct rbir_sketcher {
      */
     double (*bound_of_l1)(const void *prepared, int l1);
 
-    /* The distance is the share of bits that differ, and they are enough for emd/slices.h. */
+    /* The distance is the share of bits that differ, so emd/slices.h can bound it. */
     bool counts_bits;
 } rbir_sketcher;
 

@@ -101,7 +101,10 @@ static size_t extract_drawn(const rbir_scheme *scheme, uint64_t *seed, uint8_t *
                 memset(&picture.planes[plane][y * RBIR_SIDE + left], level, width);
     }
     binary[0] = scheme->number;
-    scheme->extract(&picture, workspace, binary + 1);
+    if (scheme->extract)
+        scheme->extract(&picture, workspace, binary + 1);
+    else
+        memcpy(binary + 1, picture.planes[0] + RBIR_PIXELS / 2, scheme->bytes);
     free(workspace);
     return 1 + scheme->bytes;
 }

@@ -4,7 +4,7 @@ import numpy as np
 
 import pictures
 
-SCHEMES = ("paper", "photo", "copy", "color")
+SCHEMES = ("paper", "photo", "copy", "color", "pdq")
 
 
 def bits_of(numbers, width):
@@ -50,7 +50,7 @@ def generate(db, scheme, count, seed=0, clusters=20):
                FROM extract_signature(%s, %s) sig, signature_weights(sig)""",
             [pictures.png(pictures.photo(0, (64, 64))), scheme],
         ).fetchone()
-        if scheme == "copy":
+        if scheme in ("copy", "pdq"):
             bits = free_bits(random, homes, length)
         else:
             numbers = histograms(random, homes, np.array(facets), np.array(weights))

@@ -19,7 +19,7 @@
 #include "image_files.h"
 #include "digest.h"
 #include "profiles.h"
-#include "scheme/scheme.h"
+#include "scheme/pdq/pdq.h"
 
 #define PINNED_FILE "test/unit/golden.txt"
 
@@ -51,11 +51,12 @@ static uint8_t lossy_webp[] = {
 
 static void describe_file(FILE *out, const char *name, test_file file, const rbir_box *region) {
     static rbir_picture picture;
+    rbir_pdq pdq;
     rbir_reading reading = {.bytes = file.bytes, .size = file.size};
 
     assert_int_equal(rbir_read_picture(&reading, region, &picture), RBIR_OK);
     fprintf(out, "%-22s pixels %016" PRIx64, name, digest(picture.planes, sizeof picture.planes));
-    for (int number = 1; number <= RBIR_LAST_SCHEME; number++) {
+    for (int number = 1; number <= RBIR_SCHEME_COLOR; number++) {
         const rbir_scheme *scheme = rbir_scheme_by_number(number);
         size_t bytes = (scheme->workspace_bytes / 64 + 1) * 64;
         void *workspace = aligned_alloc(64, bytes);
@@ -69,7 +70,8 @@ static void describe_file(FILE *out, const char *name, test_file file, const rbi
         fprintf(out, " %s %016" PRIx64, scheme->name, digest(signature, scheme->bytes));
         free(workspace);
     }
-    fprintf(out, "\n");
+    assert_int_equal(rbir_read_pdq(&reading, region, &pdq), RBIR_OK);
+    fprintf(out, " pdq %016" PRIx64 " %d\n", digest(pdq.hashes, sizeof pdq.hashes), pdq.quality);
 }
 
 /* Frees the drawing and the profile. */

@@ -183,6 +183,11 @@ static void sketches_are_those_of_page_format_2(void **state) {
     assert_int_equal(hash, s->digest);
 }
 
+static void vary_pdq(uint8_t *signature, uint64_t *seed) {
+    for (int flips = seeded_below(seed, 60); flips > 0; flips--)
+        signature[seeded_below(seed, rbir_pdq_scheme.bytes)] ^= 1 << seeded_below(seed, 8);
+}
+
 static void vary_copy(uint8_t *signature, uint64_t *seed) {
     for (int i = 0; i < rbir_copy_scheme.bytes; i++)
         signature[i] = seeded_below(seed, 256);
@@ -242,10 +247,12 @@ int main(void) {
                      UINT64_C(0x58d273cc168b1fc)};
     subject copy = {&rbir_copy_scheme, rbir_copy_scheme.sketcher, vary_copy, 0,
                     UINT64_C(0x95011d821b27b911)};
+    subject pdq = {&rbir_pdq_scheme, rbir_pdq_scheme.sketcher, vary_pdq, 0.05, 0};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &paper),
         cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &color),
         cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &photo),
+        cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &pdq),
         cmocka_unit_test_prestate(sketches_are_those_of_page_format_2, &paper),
         cmocka_unit_test_prestate(sketches_are_those_of_page_format_2, &color),
         cmocka_unit_test_prestate(sketches_are_those_of_page_format_2, &photo),

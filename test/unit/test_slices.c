@@ -49,7 +49,7 @@ static void check_search(const uint8_t *query, int radius) {
     rbir_slice_query parts[RBIR_SLICE_PAGES];
     rbir_tally tallies[RBIR_PATH_AVX512 + 1];
 
-    rbir_prepare_slice_queries(query, radius, parts);
+    rbir_prepare_slice_queries(query, RBIR_SLICE_PAGES, radius, parts);
     for (int number = 0; number < RBIR_SLICE_PAGES; number++) {
         rbir_slice expected = {0};
         bool is_any_near = false;

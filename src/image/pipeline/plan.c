@@ -173,6 +173,7 @@ static rbir_status prepare_for_rows(rbir_decoding *decoding, int64_t width, int6
 rbir_status rbir_begin_pixels(rbir_decoding *decoding, int64_t width, int64_t height,
                               int64_t decoder_bytes) {
     rbir_reading *reading = decoding->reading;
+    bool is_as_stored = decoding->raster && decoding->raster->is_as_stored;
 
     if (decoding->screen)
         return check_limits(decoding, "frame", width, height, decoder_bytes);
@@ -191,7 +192,7 @@ rbir_status rbir_begin_pixels(rbir_decoding *decoding, int64_t width, int64_t he
     rbir_status status =
         check_limits(decoding, "image", reading->width, reading->height, decoder_bytes);
 
-    if (status == RBIR_OK && !reading->ignores_profile)
+    if (status == RBIR_OK && !reading->ignores_profile && !is_as_stored)
         status = rbir_find_transform(decoding);
     reading->has_profile = decoding->transform;
     if (status != RBIR_OK)
@@ -199,6 +200,10 @@ rbir_status rbir_begin_pixels(rbir_decoding *decoding, int64_t width, int64_t he
     if (!decoding->picture && !decoding->raster)
         return stop_after_header(decoding);
     status = choose_box(decoding);
+    if (is_as_stored) {
+        decoding->orientation = 1;
+        decoding->upright_box = decoding->box;
+    }
     if (status == RBIR_OK)
         status = plan_canvases(decoding);
     return status == RBIR_OK ? prepare_for_rows(decoding, width, height) : status;

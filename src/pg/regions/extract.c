@@ -21,8 +21,10 @@ static bytea *extract_to_ask(const rbir_raster *gray) {
     return extract(gray, RBIR_REGIONS_TO_ASK);
 }
 
-static const rbir_raster_function to_store = {rbir_choose_size_to_store, extract_to_store};
-static const rbir_raster_function to_ask = {rbir_choose_size_to_ask, extract_to_ask};
+static const rbir_raster_function to_store = {.choose_size = rbir_choose_size_to_store,
+                                              .compute = extract_to_store};
+static const rbir_raster_function to_ask = {.choose_size = rbir_choose_size_to_ask,
+                                            .compute = extract_to_ask};
 
 static Datum regions_of(FunctionCallInfo fcinfo, const rbir_raster_function *function,
                         bool null_on_fault) {

@@ -1,16 +1,7 @@
-/*
- * Scheme copy. Each bit is a facet of two bins, a unit apart, with a unit of weight in the bin that
- * the bit names. So the distance is the share of bits that differ.
- */
+/* Scheme copy: its extraction and its table. */
 #include "scheme/copy/copy.h"
 
-#include <string.h>
-
-/* Any bits will do. */
-static const char *check(const uint8_t *signature) {
-    (void)signature;
-    return NULL;
-}
+#include "scheme/bits.h"
 
 /* A flat picture has only its color: a third of the bits counts up to each channel's level. */
 static void describe_color(const rbir_picture *picture, uint8_t *signature) {
@@ -44,34 +35,8 @@ static double distance(const uint8_t *a, const uint8_t *b) {
     return RBIR_KERNEL(rbir_copy_distance)(a, b);
 }
 
-static char facet_names[RBIR_COPY_BITS][sizeof "bit 000"];
-
-__attribute__((constructor)) static void name_facets(void) {
-    for (int bit = 1; bit <= RBIR_COPY_BITS; bit++) {
-        char name[] = {'b',
-                       'i',
-                       't',
-                       ' ',
-                       (char)('0' + bit / 100),
-                       (char)('0' + bit / 10 % 10),
-                       (char)('0' + bit % 10),
-                       0};
-
-        memcpy(facet_names[bit - 1], name, sizeof name);
-    }
-}
-
-static rbir_facet facet(int index) {
-    return (rbir_facet){facet_names[index], 2 * index, 2};
-}
-
 static void weights(const uint8_t *signature, int32_t *weights) {
-    for (int bin = 0; bin < 2 * RBIR_COPY_BITS; bin++)
-        weights[bin] = (signature[bin / 16] >> (7 - bin / 2 % 8) & 1) == bin % 2;
-}
-
-static int32_t ground(int from_bin, int to_bin) {
-    return from_bin == to_bin ? 0 : RBIR_GROUND_ONE;
+    rbir_weights_of_bits(signature, RBIR_COPY_BITS, weights);
 }
 
 /* A signature is its own sketch and its own prepared query. */
@@ -103,7 +68,7 @@ const rbir_scheme rbir_copy_scheme = {
     .name = "copy",
     .bits = RBIR_COPY_BITS,
     .bytes = RBIR_COPY_BYTES,
-    .check = check,
+    .check = rbir_accept_any_bits,
     .workspace_bytes = sizeof(rbir_mellin_workspace),
     .extract = extract,
     .distance = distance,
@@ -111,7 +76,7 @@ const rbir_scheme rbir_copy_scheme = {
     .sketcher = &sketcher,
     .theta = 0.05,
     .facet_count = RBIR_COPY_BITS,
-    .facet = facet,
+    .facet = rbir_facet_of_bit,
     .weights = weights,
-    .ground = ground,
+    .ground = rbir_ground_of_bits,
 };

@@ -1,8 +1,7 @@
 /* Counts the bits in which signatures of scheme copy differ. */
 #include "scheme/copy/copy.h"
 
-#include <string.h>
-
+#include "scheme/bits.h"
 #include "scheme/block.h"
 
 _Static_assert(RBIR_COPY_HEAD_BYTES == RBIR_BLOCK_ROW_BYTES, "a head is a row of a block");
@@ -11,30 +10,12 @@ _Static_assert(RBIR_COPY_HEAD_BYTES == RBIR_BLOCK_ROW_BYTES, "a head is a row of
 #define NARROW_BITS (RBIR_COPY_BITS * 13 / 64)
 
 static inline int differing_in_half(const uint8_t *a, const uint8_t *b) {
-    int count = 0;
-
-    for (size_t at = 0; at < RBIR_COPY_HEAD_BYTES; at += sizeof(uint64_t)) {
-        uint64_t word_a, word_b;
-
-        memcpy(&word_a, a + at, sizeof word_a);
-        memcpy(&word_b, b + at, sizeof word_b);
-        count += __builtin_popcountll(word_a ^ word_b);
-    }
-    return count;
+    return rbir_differing_bits(a, b, RBIR_COPY_HEAD_BYTES);
 }
 
 double RBIR_THIS_PATH(rbir_copy_distance)(const uint8_t *a, const uint8_t *b) {
-    int count = differing_in_half(a, b) +
-                differing_in_half(a + RBIR_COPY_HEAD_BYTES, b + RBIR_COPY_HEAD_BYTES);
-
-    return (double)count / RBIR_COPY_BITS;
+    return (double)rbir_differing_bits(a, b, RBIR_COPY_BYTES) / RBIR_COPY_BITS;
 }
-
-#ifdef __AVX512VPOPCNTDQ__
-static inline rbir_words ones_in(rbir_words words) {
-    return (rbir_words)_mm512_popcnt_epi64((__m512i)words);
-}
-#endif
 
 /* A bit for each row of the block that may differ in at most this many bits. */
 static inline unsigned near_rows(const uint8_t *own, const uint8_t *heads, const uint8_t *tails,
@@ -43,11 +24,9 @@ static inline unsigned near_rows(const uint8_t *own, const uint8_t *heads, const
     rbir_words counts[RBIR_BLOCK_LOADS];
 
     for (int load = 0; load < RBIR_BLOCK_LOADS; load++) {
-        counts[load] =
-            ones_in(rbir_spread_row(own) ^ rbir_load_words(heads + load * sizeof(rbir_words)));
+        counts[load] = rbir_differing_in_load(own, heads, load);
         if (most > NARROW_BITS)
-            counts[load] += ones_in(rbir_spread_row(own + RBIR_COPY_HEAD_BYTES) ^
-                                    rbir_load_words(tails + load * sizeof(rbir_words)));
+            counts[load] += rbir_differing_in_load(own + RBIR_COPY_HEAD_BYTES, tails, load);
     }
     return rbir_rows_within(counts, most);
 #else
@@ -59,7 +38,7 @@ static inline unsigned near_rows(const uint8_t *own, const uint8_t *heads, const
 /* The bounds are the distances themselves, which a float holds exactly. */
 int RBIR_THIS_PATH(rbir_copy_filter)(const uint8_t *query, const rbir_sketch_run *run, double limit,
                                      rbir_candidate *candidates) {
-    int most = limit < 0 ? -1 : limit < 1 ? (int)(limit * RBIR_COPY_BITS) : RBIR_COPY_BITS;
+    int most = rbir_bits_within(limit, RBIR_COPY_BITS);
     uint8_t own[RBIR_COPY_BYTES];
     rbir_sketch_run rows = *run;
     int listed = 0;

@@ -136,7 +136,7 @@ static void check_slice_group(skgraph_index *index, const skgraph_layout *layout
             const skgraph_slot *used = skgraph_used_slot(copy.data, layout, slot);
             bool is_mirrored = used != NULL;
 
-            for (int number = 0; number < RBIR_SLICE_PAGES && is_mirrored; number++)
+            for (int number = 0; number < layout->slice_pages && is_mirrored; number++)
                 is_mirrored = rbir_slices_hold(&pages[number].slices, number,
                                                place * layout->slots + slot, used->signature);
             if (is_mirrored)
@@ -152,7 +152,7 @@ static void check_slice_groups(skgraph_index *index, const skgraph_layout *layou
     for (BlockNumber group = index->meta.last_slice_group[layout->number];
          group != SKGRAPH_NO_SLICE_GROUP; group = pages->start.previous) {
         CHECK_FOR_INTERRUPTS();
-        for (int number = 0; number < RBIR_SLICE_PAGES; number++) {
+        for (int number = 0; number < layout->slice_pages; number++) {
             Buffer buffer =
                 skgraph_lock_slice_page(index, layout, group, number, BUFFER_LOCK_SHARE);
 

@@ -21,10 +21,10 @@ void skgraph_begin_slice_scan(skgraph_slice_scan *scan, skgraph_index *index,
     scan->query = query;
     scan->group = narrowest->radius < 0 ? SKGRAPH_NO_SLICE_GROUP
                                         : index->meta.last_slice_group[layout->number];
-    rbir_prepare_slice_queries(narrowest->signature,
+    rbir_prepare_slice_queries(narrowest->signature, layout->slice_pages,
                                (int)(fmax(0, fmin(narrowest->radius, 1)) * layout->scheme->bits),
                                scan->parts);
-    scan->pages_read = RBIR_SLICE_PAGES;
+    scan->pages_read = layout->slice_pages;
 }
 
 /* The rows of one signature page lie next to each other, and share its lock. */
@@ -54,7 +54,7 @@ static int match_rows(const skgraph_slice_scan *scan, skgraph_index *index,
 
 /* The page that is likely to be read at this count, from the first of the current group. */
 static inline int page_at(const skgraph_slice_scan *scan, int count) {
-    return count < scan->pages_read ? count : (count - scan->pages_read) % RBIR_SLICE_PAGES;
+    return count < scan->pages_read ? count : (count - scan->pages_read) % scan->pages_read;
 }
 
 static const uint8 *prefetch_slice_page(const skgraph_slice_scan *scan, const skgraph_index *index,
@@ -72,7 +72,7 @@ static bool tally_group(skgraph_slice_scan *scan, skgraph_index *index, skgraph_
     bool is_any_near = true;
     int number = 0;
 
-    for (; number < RBIR_SLICE_PAGES && is_any_near; number++) {
+    for (; number < layout->slice_pages && is_any_near; number++) {
         Buffer buffer =
             skgraph_lock_slice_page(index, layout, scan->group, number, BUFFER_LOCK_SHARE);
         const skgraph_slice_page *page = rbir_page(buffer);

@@ -21,6 +21,7 @@ static skgraph_layout plan_layout(int number) {
     if (layout.scheme) {
         layout.sketcher = layout.scheme->sketcher;
         layout.is_sliced = layout.sketcher->counts_bits && BLCKSZ >= sizeof(skgraph_slice_page);
+        layout.slice_pages = Min(layout.scheme->bits / RBIR_SLICE_PAGE_BITS, RBIR_SLICE_PAGES);
         layout.head_bytes = layout.sketcher->head_bytes;
         layout.tail_bytes = layout.sketcher->tail_bytes;
         layout.signature_bytes = layout.scheme->bytes;

@@ -8,7 +8,8 @@ typedef struct skgraph_layout {
     int number;
     const rbir_scheme *scheme; /* NULL for NULLs, whose sizes are 0 */
     const rbir_sketcher *sketcher;
-    bool is_sliced; /* its slots are mirrored in slice groups */
+    bool is_sliced;  /* its slots are mirrored in slice groups */
+    int slice_pages; /* of each of those */
     int head_bytes, tail_bytes, sketch_bytes, box_bytes, signature_bytes;
     int capacity;      /* rows of a sketch page */
     int late_heads_at; /* from here on, heads are prefetched between pages, not by the filter */

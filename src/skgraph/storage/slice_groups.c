@@ -43,7 +43,7 @@ static void add_slice_group(skgraph_index *index, const skgraph_layout *layout,
     skgraph_format_page(page, SKGRAPH_SLICE_PAGE, layout->number, BLCKSZ);
     page->previous = previous;
     page->group = group = skgraph_begin_extent(index);
-    skgraph_finish_extent(index, page, RBIR_SLICE_PAGES);
+    skgraph_finish_extent(index, page, layout->slice_pages);
 
     change = skgraph_begin_change(index);
     ((skgraph_meta_page *)rbir_change_page(&change, buffer))->last_slice_group[layout->number] =
@@ -74,7 +74,7 @@ void skgraph_mirror_slot(skgraph_index *index, const skgraph_layout *layout, Buf
     BlockNumber block = BufferGetBlockNumber(buffer);
     rbir_change change = skgraph_begin_change(index);
 
-    for (int number = 0; number < RBIR_SLICE_PAGES; number++) {
+    for (int number = 0; number < layout->slice_pages; number++) {
         skgraph_slice_page *page =
             rbir_change_page(&change, skgraph_lock_slice_page(index, layout, slots->group, number,
                                                               BUFFER_LOCK_EXCLUSIVE));
