@@ -66,6 +66,14 @@ def compressed_tiff_lacking_rows(mode, compression):
     return file, "tiff", BAD_FILE, "TIFF image is (cut short|damaged)"
 
 
+def tiff_of_overlapping_tags():
+    """Each of 2,000 tags claims the same megabyte."""
+    writer = tiffs.Writer()
+    place = writer.pointer(writer.add(bytes(1 << 20)))
+    writer.page([[[0, 0, 0]]], tags=dict.fromkeys(range(60000, 62000), b"same"))
+    return writer.bytes().replace(writer.pointer(4) + b"same", writer.pointer(1 << 20) + place)
+
+
 FAULTS = {
     "empty": (b"", None, BAD_FILE, "image is empty"),
     "text": (b"BMW is a maker of cars and motorcycles", None, BAD_FILE, "not an image"),
@@ -123,6 +131,7 @@ FAULTS = {
     "huge tile": too_large(
         tiff(PHOTO, tile=(96, 64), tags={322: 8192, 323: 8192}), "tiff", "64 MiB"
     ),
+    "huge tags": too_large(tiff_of_overlapping_tags(), "tiff", "1 GiB of tags"),
     "many channels": too_large(tiff([[[0] * 65]]), "tiff", "64 channels"),
     "many chunks": too_large(webp_of_many_chunks(1_000_000), "webp", "1000000 chunks"),
     "many scans": too_large(of_many_scans(501), "jpeg", "500 scans"),

@@ -188,6 +188,10 @@ def test_a_photo_from_a_camera_with_reduced_children_is_no_raw_file(shown):
     assert shown(tiffs.camera_file(PHOTO, {}, child)) == shown(png(PHOTO))
 
 
+def test_a_small_photo_with_large_layers_is_no_raw_file(shown):
+    assert shown(tiffs.camera_file(PHOTO, {37724: bytes(3_000_000)})) == shown(png(PHOTO))
+
+
 def canon_file():
     file = tiffs.camera_file(PHOTO, {})
     return file[:8] + b"CR\2\0" + file[12:]

@@ -19,7 +19,7 @@ typedef struct tiff_handle {
 
 struct tiff_reader {
     rbir_decoding *decoding;
-    uint64_t page;
+    rbir_tiff_page page;
     tiff_handle handles[RBIR_MAX_TIFF_PLANES];
     char complaint[100]; /* the library's first since this was cleared */
     jmp_buf *escape;     /* while a handle is being opened */
@@ -134,7 +134,7 @@ static bool open_page(tiff_reader *reader, tiff_handle *handle, TIFFOpenOptions 
     /* "h" leaves the first directory unread. Nothing is written, so any function will do there. */
     handle->tiff = TIFFClientOpenExt("file", "rh", handle, read_bytes, read_bytes, seek, close_file,
                                      file_size, map_file, NULL, options);
-    return handle->tiff && TIFFSetSubDirectory(handle->tiff, reader->page);
+    return handle->tiff && TIFFSetSubDirectory(handle->tiff, reader->page.offset);
 }
 
 static rbir_status open_handle(tiff_reader *reader, tiff_handle *handle) {
@@ -196,10 +196,11 @@ static rbir_status read_header(tiff_reader *reader) {
         band_width += reader->tile_width;
     }
     reader->row_bytes = (band_width * pixel_bits + 7) / 8;
+
+    uint64_t band_bytes = width > RBIR_MAX_IMAGE_SIDE ? 0 : reader->row_bytes * reader->band_rows;
+
     return rbir_begin_pixels(decoding, width, reader->height,
-                             width > RBIR_MAX_IMAGE_SIDE
-                                 ? 0
-                                 : (int64_t)reader->row_bytes * reader->band_rows * layout->planes);
+                             (int64_t)(band_bytes + reader->page.tag_bytes) * layout->planes);
 }
 
 static rbir_status prepare_rows(tiff_reader *reader) {
@@ -283,8 +284,8 @@ static rbir_status decode_next_page(rbir_decoding *decoding, rbir_tiff_chain *ch
     rbir_status status = rbir_next_tiff_page(decoding, chain, &reader.page);
 
     if (status == RBIR_OK)
-        status = reader.page ? open_handle(&reader, &reader.handles[0])
-                             : rbir_fail_damaged(decoding, "it has no page");
+        status = reader.page.offset ? open_handle(&reader, &reader.handles[0])
+                                    : rbir_fail_damaged(decoding, "it has no page");
     if (status == RBIR_OK)
         status = read_header(&reader);
     if (status == RBIR_OK)
@@ -316,9 +317,10 @@ static rbir_status open_pages(rbir_decoding *decoding, void **state, int32_t *co
 
     rbir_status status = rbir_open_tiff_chain(decoding, chain);
     rbir_tiff_chain ahead = *chain;
-    uint64_t page = 1;
+    rbir_tiff_page page = {.offset = 1};
 
-    for (*count = 0; status == RBIR_OK && page > 0 && *count <= RBIR_MAX_FRAMES; *count += page > 0)
+    for (*count = 0; status == RBIR_OK && page.offset > 0 && *count <= RBIR_MAX_FRAMES;
+         *count += page.offset > 0)
         status = rbir_next_tiff_page(decoding, &ahead, &page);
     return status;
 }

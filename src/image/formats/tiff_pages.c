@@ -1,12 +1,9 @@
 /* Finds the pages of a TIFF file, and tells a camera RAW file from one. */
 #include "image/formats/tiff_pages.h"
 
-#include <string.h>
-
-#include <tiff.h>
+#include <tiffio.h>
 
 #define PHOTOMETRIC_LINEAR_RAW 34892
-#define TAG_PHOTOSHOP_LAYERS 37724
 #define MOST_CHILDREN 16
 
 /* A camera's file holds many times more than a page of up to this size could need. */
@@ -14,7 +11,7 @@
 #define FILE_BYTES_PER_PREVIEW_PIXEL 24
 #define LEAST_RAW_FILE_BYTES (1 << 20)
 
-/* A list of whole numbers in the file. */
+/* The values of a tag. */
 typedef struct field {
     uint64_t offset;
     uint64_t count;
@@ -25,11 +22,11 @@ typedef struct directory {
     uint64_t next;
     uint64_t width;
     uint64_t height;
+    uint64_t tag_bytes;
     field children;
     bool is_page;
     bool is_sensor_data;
     bool names_maker;
-    bool has_layers;
     bool lacks_values; /* some that the pixels need lie past the end of the file */
 } directory;
 
@@ -56,12 +53,8 @@ static int offset_bytes(const rbir_tiff_chain *chain) {
 
 static field field_at(const rbir_tiff_chain *chain, uint64_t entry) {
     int word = offset_bytes(chain);
-    uint64_t type = number_at(chain, entry + 2, 2);
-    field found = {entry + 4 + word, number_at(chain, entry + 4, word),
-                   type == TIFF_SHORT                        ? 2
-                   : type == TIFF_LONG || type == TIFF_IFD   ? 4
-                   : type == TIFF_LONG8 || type == TIFF_IFD8 ? 8
-                                                             : 1};
+    int width = TIFFDataWidth((TIFFDataType)number_at(chain, entry + 2, 2));
+    field found = {entry + 4 + word, number_at(chain, entry + 4, word), rbir_max(1, width)};
 
     if (found.count > (uint64_t)(word / found.width))
         found.offset = number_at(chain, found.offset, word);
@@ -77,7 +70,9 @@ static bool is_camera_compression(uint64_t code) {
 static void note_entry(const rbir_tiff_chain *chain, uint64_t entry, directory *found) {
     field values = field_at(chain, entry);
     uint64_t value = number_at(chain, values.offset, values.width);
+    bool is_whole = is_in_file(chain, values.offset, values.count, values.width);
 
+    found->tag_bytes += is_whole ? values.count * values.width : 0;
     switch (number_at(chain, entry, 2)) {
     case TIFFTAG_SUBFILETYPE:
         found->is_page = !(value & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
@@ -93,9 +88,6 @@ static void note_entry(const rbir_tiff_chain *chain, uint64_t entry, directory *
         break;
     case TIFFTAG_MAKE:
         found->names_maker = true;
-        break;
-    case TAG_PHOTOSHOP_LAYERS:
-        found->has_layers = true;
         break;
     case TIFFTAG_DNGVERSION:
         found->is_sensor_data = true;
@@ -117,7 +109,7 @@ static void note_entry(const rbir_tiff_chain *chain, uint64_t entry, directory *
     case TIFFTAG_SAMPLEFORMAT:
     case TIFFTAG_JPEGTABLES:
     case TIFFTAG_ICCPROFILE:
-        found->lacks_values |= !is_in_file(chain, values.offset, values.count, values.width);
+        found->lacks_values |= !is_whole;
         break;
     default:
         break;
@@ -163,10 +155,11 @@ static bool holds_sensor_data(rbir_tiff_chain *chain, const directory *parent) {
 /* Some makers keep the sensor's data where no directory points. */
 static bool is_lone_preview(const directory *first, size_t file_bytes) {
     uint64_t pixels = first->width * first->height;
+    uint64_t least_bytes =
+        pixels * FILE_BYTES_PER_PREVIEW_PIXEL + LEAST_RAW_FILE_BYTES + first->tag_bytes;
 
-    return first->names_maker && !first->has_layers && first->next == 0 &&
-           pixels <= MOST_PREVIEW_PIXELS && file_bytes > LEAST_RAW_FILE_BYTES &&
-           file_bytes > pixels * FILE_BYTES_PER_PREVIEW_PIXEL;
+    return first->names_maker && first->next == 0 && pixels <= MOST_PREVIEW_PIXELS &&
+           file_bytes > least_bytes;
 }
 
 rbir_status rbir_open_tiff_chain(rbir_decoding *decoding, rbir_tiff_chain *chain) {
@@ -199,10 +192,11 @@ rbir_status rbir_open_tiff_chain(rbir_decoding *decoding, rbir_tiff_chain *chain
     return status;
 }
 
-rbir_status rbir_next_tiff_page(rbir_decoding *decoding, rbir_tiff_chain *chain, uint64_t *page) {
+rbir_status rbir_next_tiff_page(rbir_decoding *decoding, rbir_tiff_chain *chain,
+                                rbir_tiff_page *page) {
     rbir_status status = RBIR_OK;
 
-    for (*page = 0; status == RBIR_OK && chain->next > 0 && *page == 0;
+    for (page->offset = 0; status == RBIR_OK && chain->next > 0 && page->offset == 0;
          status = rbir_poll(decoding)) {
         directory found;
         outcome read = read_directory(chain, chain->next, &found);
@@ -210,9 +204,12 @@ rbir_status rbir_next_tiff_page(rbir_decoding *decoding, rbir_tiff_chain *chain,
         if (read == DIRECTORY_REPEATED)
             return rbir_fail_damaged(decoding, "its directories overlap");
         if (found.is_page || !chain->has_pages)
-            *page = chain->next;
-        if (read == DIRECTORY_CUT_SHORT || (*page > 0 && found.lacks_values))
+            *page = (rbir_tiff_page){chain->next, found.tag_bytes};
+        if (read == DIRECTORY_CUT_SHORT || (page->offset > 0 && found.lacks_values))
             return rbir_fail_cut_short(decoding);
+        if (page->offset > 0 && page->tag_bytes > RBIR_MAX_DECODER_BYTES)
+            return rbir_fail(decoding, RBIR_IMAGE_OVER_LIMIT,
+                             "TIFF image is over the limit of 1 GiB of tags");
         chain->next = found.next;
     }
     return status;

@@ -20,7 +20,12 @@ typedef struct rbir_tiff_chain {
 /* Refuses a camera RAW file, and names its format "raw". */
 rbir_status rbir_open_tiff_chain(rbir_decoding *decoding, rbir_tiff_chain *chain);
 
-/* Gives the offset of the next page's directory, or 0 after the last. */
-rbir_status rbir_next_tiff_page(rbir_decoding *decoding, rbir_tiff_chain *chain, uint64_t *page);
+typedef struct rbir_tiff_page {
+    uint64_t offset;    /* of its directory; 0 after the last page */
+    uint64_t tag_bytes; /* libtiff copies the values of all tags, also where they overlap */
+} rbir_tiff_page;
+
+rbir_status rbir_next_tiff_page(rbir_decoding *decoding, rbir_tiff_chain *chain,
+                                rbir_tiff_page *page);
 
 #endif

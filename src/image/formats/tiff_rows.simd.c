@@ -68,7 +68,7 @@ static void gather(const rbir_tiff_layout *layout, const uint8_t *const *rows, i
                     : channel < layout->colors ? channel
                                                : layout->alpha;
 
-        if (channel < layout->planes)
+        if (channel == 0 || layout->planes > 1)
             samples = to_bytes(layout, rows[channel], bytes);
         copy_channel(samples + place, layout->interleaved, layout->width, out + channel, channels);
     }

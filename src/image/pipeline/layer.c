@@ -84,6 +84,9 @@ rbir_status rbir_open_pixel_layer(rbir_layer *layer, rbir_decoding *decoding, rb
 }
 
 void rbir_close_layer(rbir_layer *layer) {
+    /* The next pass can have the memory of rows that were not kept. */
+    if (layer->samples.bytes && !layer->decoding->kept)
+        layer->decoding->cache->scales[layer->decoding->scale].layer_count--;
     for (int i = 0; i < RBIR_MAX_CANVASES; i++)
         rbir_free_filter(&layer->filters[i]);
     memset(layer, 0, sizeof *layer);
