@@ -11,6 +11,19 @@
 #define CELL_SIDE 3
 #define PATCH_SIDE ((RBIR_PATCH_CELLS + 1) * CELL_SIDE - 1)
 
+/* Logarithms, in sigmas: the step between samples, and the blur of the level they come from. */
+#define VOTING_SPACING (-64)
+#define VOTING_BLUR (-85)
+#define PATCH_SPACING (-110)
+#define PATCH_BLUR (-150)
+
+/* How fast a gradient's weight falls toward the rim: see window. */
+#define VOTING_FALLOFF 180
+#define PATCH_FALLOFF 24
+
+/* sqrt(2) - 1, in 65536ths. */
+#define DIAGONAL_EXCESS 27146
+
 typedef int16_t lanes[RBIR_BATCH] __attribute__((aligned(64)));
 typedef uint16_t unsigned_lanes[RBIR_BATCH] __attribute__((aligned(64)));
 typedef int32_t wide_lanes[RBIR_BATCH] __attribute__((aligned(64)));
@@ -23,7 +36,6 @@ typedef struct lattice {
     wide_lanes start, stride;
 } lattice;
 
-/* The spacing and the blur are logarithms, in units of the keypoint's scale. */
 static void lay_lattice(const rbir_scale_space *space, const rbir_oriented_point *points, int side,
                         int spacing, int blur, bool turned, lattice *grid) {
     EACH_LANE {
@@ -149,7 +161,7 @@ static inline void gradient(const lanes *at, int side, int lane, int16_t *x, int
     *y = (int16_t)(falling - rising);
 }
 
-/* A Gaussian, in 32768ths at the center. The falloff is its logarithm at a distance of one step. */
+/* A Gaussian that is nearly 32768 at the center, and halves where steps ^ 2 x falloff is 1024. */
 static inline int16_t window(int side, int row, int column, int falloff) {
     int x = 2 * column - (side - 1), y = 2 * row - (side - 1);
     int logarithm = 15 * RBIR_OCTAVE - 1 - (x * x + y * y) * falloff / 16;
@@ -165,11 +177,11 @@ void RBIR_THIS_PATH(rbir_vote_directions)(const rbir_scale_space *space,
     lattice grid;
     int count = 0;
 
-    lay_lattice(space, points, SIDE, -64, -85, false, &grid);
+    lay_lattice(space, points, SIDE, VOTING_SPACING, VOTING_BLUR, false, &grid);
     sample_patch(space->samples, &grid, SIDE, patch);
     for (int row = 0; row < SIDE; row++)
         for (int column = 0; column < SIDE; column++) {
-            int16_t weight = window(SIDE, row, column, 180);
+            int16_t weight = window(SIDE, row, column, VOTING_FALLOFF);
             int dx = column - SIDE / 2, dy = row - SIDE / 2;
 
             if (4 * (dx * dx + dy * dy) > SIDE * SIDE)
@@ -240,8 +252,8 @@ static inline void bin_gradient(const lanes *restrict at, int16_t weight, lanes 
         x = weigh_signed(x, gain);
         y = weigh_signed(y, gain);
 
-        int16_t long_x = (int16_t)(x + weigh_signed(x, 27146));
-        int16_t long_y = (int16_t)(y + weigh_signed(y, 27146));
+        int16_t long_x = (int16_t)(x + weigh_signed(x, DIAGONAL_EXCESS));
+        int16_t long_y = (int16_t)(y + weigh_signed(y, DIAGONAL_EXCESS));
 
         bins[0][lane] = larger((int16_t)(x - magnitude(y)), 0);
         bins[1][lane] = larger(smaller(long_x, long_y), 0);
@@ -293,11 +305,12 @@ void RBIR_THIS_PATH(rbir_measure_features)(const rbir_scale_space *space,
     lanes bins[SIDE * RBIR_GRADIENT_BINS], rows[SIDE * RBIR_PATCH_CELLS * RBIR_GRADIENT_BINS];
     lattice grid;
 
-    lay_lattice(space, points, SIDE, -110, -150, true, &grid);
+    lay_lattice(space, points, SIDE, PATCH_SPACING, PATCH_BLUR, true, &grid);
     sample_patch(space->samples, &grid, SIDE, patch);
     for (int row = 0; row < SIDE; row++) {
         for (int column = 0; column < SIDE; column++)
-            bin_gradient(patch + row * (SIDE + 1) + column, window(SIDE, row, column, 24),
+            bin_gradient(patch + row * (SIDE + 1) + column,
+                         window(SIDE, row, column, PATCH_FALLOFF),
                          bins + column * RBIR_GRADIENT_BINS);
         pool((int16_t *)bins, RUN, (int16_t *)rows + row * RBIR_PATCH_CELLS * RUN);
     }

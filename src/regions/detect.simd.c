@@ -12,7 +12,9 @@
 static const uint32_t LEVEL_GAINS[RBIR_BLUR_LEVELS] = {17, 39, 93, 224, 550};
 
 /* A disc that is c gray levels off its ground responds with about 11,000 x c ^ 2. */
-#define MIN_RESPONSE (11000 * 4)
+#define MIN_RESPONSE (11000 * 2 * 2)
+/* For curvatures in the ratio r, this bounds r + 1 / r. */
+#define MAX_ELONGATION 8
 #define BORDER 2
 
 typedef struct hessian {
@@ -103,7 +105,7 @@ static void refine_place(uint32_t *const rows[3], ptrdiff_t x, int32_t *dx, int3
 static bool is_on_edge(hessian h) {
     int64_t squares = (int64_t)h.xx * h.xx + h.yy * h.yy + (int64_t)2 * h.xy * h.xy;
 
-    return squares > 8 * (int64_t)abs(determinant(h));
+    return squares > MAX_ELONGATION * (int64_t)abs(determinant(h));
 }
 
 static bool make_keypoint(const rbir_scale_space *space, int index, int level, int x, int y,

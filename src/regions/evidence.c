@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 #include "regions/fixed.h"
-#include "regions/match.h"
+#include "regions/pairs.h"
 
 #define ONE 256
 /* More would change no decision, and cost quadratic time. */
@@ -105,14 +105,14 @@ static weights weigh_links(const rbir_placing *placing) {
     return sums;
 }
 
-/* A fit to a few chance links needs a stretch, and most copies have none. */
+/* A fit to a few chance links needs a stretch, and most copies have none. A tenth costs 27%. */
 static int32_t evenness(const rbir_affine *map) {
     int64_t x = map->mirrors ? map->xx + map->yy : map->xx - map->yy;
     int64_t y = map->mirrors ? map->xy - map->yx : map->xy + map->yx;
     int64_t stretch = rbir_square_root(x * x + y * y) * (int64_t)ONE /
                       rbir_exp2(map->growth + rbir_log2(RBIR_AFFINE_ONE));
 
-    return rbir_clamp(ONE - (int32_t)stretch * 46 / 16, ONE * 3 / 10, ONE);
+    return rbir_clamp(ONE - (int32_t)stretch * 23 / 8, ONE * 3 / 10, ONE);
 }
 
 static int32_t linked_share(rbir_overlap a, rbir_overlap b, int32_t from, int32_t to) {
@@ -134,7 +134,7 @@ static int32_t wholeness(const rbir_placing *placing, rbir_overlap a, rbir_overl
     return share * (ONE - ramp(least(a.contrary, b.contrary), 100, 8, 24)) / ONE;
 }
 
-static bool is_badge_in(const rbir_placed_side *side, const rbir_placing *placing) {
+static bool is_small_in(const rbir_placed_side *side, const rbir_placing *placing) {
     rbir_box box = rbir_box_of_links(side, placing->links, placing->count);
     int64_t area = (int64_t)(box.right - box.left) * (box.bottom - box.top);
 
@@ -166,7 +166,7 @@ static bool is_badge(const rbir_placing *placing) {
 
     return 2 * placing->count >= least(among_a, among_b) &&
            is_compact(placing->links, placing->count) &&
-           (is_badge_in(&placing->a, placing) || is_badge_in(&placing->b, placing));
+           (is_small_in(&placing->a, placing) || is_small_in(&placing->b, placing));
 }
 
 rbir_evidence rbir_weigh_evidence(const rbir_placing *placing) {

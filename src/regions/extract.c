@@ -5,50 +5,12 @@
 #include "regions/probes.h"
 #include "regions/sort.h"
 
-#define MAX_RASTER_SIDE 4096
-
 typedef struct extraction {
     rbir_encoded_points points;
     rbir_probe probes[RBIR_ASKED_ENTRIES];
     rbir_keyed order[RBIR_ASKED_ENTRIES], spare[RBIR_ASKED_ENTRIES];
     rbir_region_entry entries[RBIR_ASKED_ENTRIES];
 } extraction;
-
-rbir_raster_size rbir_region_raster_size(int32_t width, int32_t height,
-                                         rbir_region_purpose purpose) {
-    bool ask = purpose == RBIR_REGIONS_TO_ASK;
-    int64_t own = (int64_t)width * height;
-    int64_t most = ask ? 400000 : 175000;
-    int64_t least = ask ? 130000 : 150000;
-    int64_t area = own > most ? most : own > least ? own : 4 * own < least ? 4 * own : least;
-    int64_t longer = width > height ? width : height, shorter = own / longer;
-    int32_t length = (int32_t)rbir_square_root(area * longer / shorter);
-
-    length = area == own && longer <= MAX_RASTER_SIDE ? (int32_t)longer
-                                                      : rbir_clamp(length, 1, MAX_RASTER_SIDE);
-
-    int32_t breadth = rbir_clamp((int32_t)((length * shorter + longer / 2) / longer), 1, length);
-
-    return width > height ? (rbir_raster_size){length, breadth}
-                          : (rbir_raster_size){breadth, length};
-}
-
-static void choose_size(rbir_raster *raster, rbir_region_purpose purpose) {
-    rbir_box box = raster->box;
-    rbir_raster_size size =
-        rbir_region_raster_size(box.right - box.left, box.bottom - box.top, purpose);
-
-    raster->width = size.width;
-    raster->height = size.height;
-}
-
-void rbir_choose_size_to_store(rbir_raster *raster) {
-    choose_size(raster, RBIR_REGIONS_TO_STORE);
-}
-
-void rbir_choose_size_to_ask(rbir_raster *raster) {
-    choose_size(raster, RBIR_REGIONS_TO_ASK);
-}
 
 size_t rbir_extract_workspace_bytes(rbir_raster_size size) {
     return _Alignof(extraction) + sizeof(extraction) + rbir_points_workspace_bytes(size);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "regions/fixed.h"
-#include "regions/match.h"
+
 #include "regions/pairs.h"
 
 #define CELL_UNITS (RBIR_POSE_UNITS / RBIR_LAYOUT_CELLS)

@@ -15,6 +15,8 @@
 #define MAX_SEEDS 128
 #define MAX_PLACINGS 6
 #define MIN_LINKS 3
+/* Signatures this near seldom lie on each other by chance. */
+#define SURE_BITS 11
 
 typedef struct matching {
     rbir_region_pair pairs[MAX_PAIRS];
@@ -31,14 +33,32 @@ size_t rbir_match_workspace_bytes(void) {
     return sizeof(matching);
 }
 
+/* Counts a few at a time, since a loop that stops at the word would mispredict for each word. */
+static int skip_lower_words(const rbir_regionset *set, int index, uint32_t word) {
+    enum { STRIDE = 8 };
+
+    while (index + STRIDE <= set->count) {
+        int lower = 0;
+
+#pragma GCC unroll 8
+        for (int ahead = 0; ahead < STRIDE; ahead++)
+            lower += rbir_regionset_word(set, index + ahead) < word;
+        index += lower;
+        if (lower < STRIDE)
+            return index;
+    }
+    while (index < set->count && rbir_regionset_word(set, index) < word)
+        index++;
+    return index;
+}
+
 static int find_pairs(const rbir_regionset *a, const rbir_regionset *b, rbir_region_pair *pairs) {
     int count = 0;
 
     for (int in_a = 0, in_b = 0; in_a < a->count; in_a++) {
         uint32_t word = rbir_regionset_word(a, in_a);
 
-        while (in_b < b->count && rbir_regionset_word(b, in_b) < word)
-            in_b++;
+        in_b = skip_lower_words(b, in_b, word);
         for (int index = in_b; index < b->count && index < in_b + RBIR_MAX_ENTRIES_PER_WORD &&
                                rbir_regionset_word(b, index) == word;
              index++) {
@@ -116,6 +136,32 @@ static int keep_best_links(matching *work, int count) {
     return kept;
 }
 
+/*
+ * A search of the whole frame links a few regions by chance. Far from the rest, one of them would
+ * bend the map and swell the box, so doubtful links count only near the sure ones.
+ */
+static int drop_stray_links(rbir_link *links, int count) {
+    int sure = 0;
+
+    while (sure < count && links[sure].distance <= SURE_BITS)
+        sure++;
+    if (sure < MIN_LINKS)
+        return count;
+
+    rbir_box box = rbir_box_of_links(&(rbir_placed_side){.is_b = false}, links, sure);
+    int32_t margin = (box.right - box.left + box.bottom - box.top) / 8;
+    int kept = sure;
+
+    for (int index = sure; index < count; index++) {
+        rbir_frame_point at = rbir_center_of(links[index].a);
+
+        if (at.x >= box.left - margin && at.x <= box.right + margin && at.y >= box.top - margin &&
+            at.y <= box.bottom + margin)
+            links[kept++] = links[index];
+    }
+    return kept;
+}
+
 /* Starts from count links in work->links. Returns false if they lead nowhere. */
 static bool grow_placing(matching *work, int count, rbir_placing *placing) {
     static const int slacks[] = {24, 12, 6};
@@ -124,8 +170,8 @@ static bool grow_placing(matching *work, int count, rbir_placing *placing) {
     if (!rbir_fit_affine(work->links, count, &map))
         return false;
     for (size_t round = 0; round < sizeof slacks / sizeof slacks[0]; round++) {
-        count = keep_best_links(
-            work, rbir_link_regions(&work->a, &work->b, &map, slacks[round], work->found));
+        count = rbir_link_regions(&work->a, &work->b, &map, slacks[round], work->found);
+        count = drop_stray_links(work->links, keep_best_links(work, count));
         if (count < MIN_LINKS || !rbir_fit_affine(work->links, count, &map))
             return false;
     }

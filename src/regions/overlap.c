@@ -6,8 +6,8 @@
 #define REGIONS_PER_CELL 4
 #define MAX_CELLS 64
 #define MAX_GRID_SIDE 16
-/* A region reaches about this many sigmas from its center. */
-#define RADIUS 3
+/* A box takes in this many sigmas around each region. */
+#define RADIUS 2
 
 static const rbir_box NO_BOX = {INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN};
 

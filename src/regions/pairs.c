@@ -1,4 +1,4 @@
-/* The first check: two pairs at different places that propose the same transform. */
+/* The first check: pairs at different places that propose the same transform. */
 #include "regions/pairs.h"
 
 #include <stdlib.h>
@@ -10,6 +10,8 @@
 #define MAX_TURN_GAP 3
 #define MAX_LENGTH_ERROR 80
 #define BEARING_COTANGENT 5
+/* In sigmas, and as a logarithm like the error of length: 3.4 and 24%. */
+#define MIN_SEPARATION 448
 
 /* Returns the logarithm of the distance, or -1 if the two are too near to give a bearing. */
 static int32_t separation(rbir_region_pose first, rbir_region_pose second) {
@@ -17,7 +19,7 @@ static int32_t separation(rbir_region_pose first, rbir_region_pose second) {
     int32_t length = rbir_log2(dx * dx + dy * dy + 1) / 2;
     int size = first.size < second.size ? first.size : second.size;
 
-    return length < size * RBIR_SIZE_STEP + 448 ? -1 : length;
+    return length < size * RBIR_SIZE_STEP + MIN_SEPARATION ? -1 : length;
 }
 
 bool rbir_proposals_agree(const rbir_proposal *first, const rbir_proposal *second) {
@@ -47,16 +49,25 @@ bool rbir_proposals_agree(const rbir_proposal *first, const rbir_proposal *secon
     return along > BEARING_COTANGENT * llabs(across);
 }
 
+/* Lettering makes many pairs by chance, and the more there are, the more of them agree by chance.
+ */
+static int support_needed(int count) {
+    return 1 + (count >= 4) + (count >= 10) + (count >= 20);
+}
+
 bool rbir_pairs_may_match(const rbir_region_pair *pairs, int count) {
     rbir_proposal proposals[RBIR_MANY_REGION_PAIRS];
+    int support[RBIR_MANY_REGION_PAIRS], needed = support_needed(count);
 
     if (count >= RBIR_MANY_REGION_PAIRS)
         return true;
     for (int index = 0; index < count; index++) {
         proposals[index] = rbir_propose(rbir_unpack_pose(pairs[index].a_pose),
                                         rbir_unpack_pose(pairs[index].b_pose));
+        support[index] = 0;
         for (int before = 0; before < index; before++)
-            if (rbir_proposals_agree(&proposals[before], &proposals[index]))
+            if (rbir_proposals_agree(&proposals[before], &proposals[index]) &&
+                (++support[before] == needed || ++support[index] == needed))
                 return true;
     }
     return false;

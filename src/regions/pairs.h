@@ -1,9 +1,31 @@
-/* Whether two pairs of regions can come from one placing of a picture on another. */
+/* Pairs of like regions, and whether they can come from one placing of a picture on another. */
 #ifndef RBIR_REGIONS_PAIRS_H
 #define RBIR_REGIONS_PAIRS_H
 
-#include "regions/match.h"
 #include "regions/pose.h"
+
+#define RBIR_AGREEING_BITS 14
+
+/* An entry of one set and an entry of another, with equal words and agreeing signatures. */
+typedef struct rbir_region_pair {
+    uint32_t a_pose, b_pose;
+    int distance; /* between the signatures, at most RBIR_AGREEING_BITS */
+} rbir_region_pair;
+
+static inline int rbir_signature_distance(uint64_t a, uint64_t b) {
+    return __builtin_popcountll(a ^ b);
+}
+
+/* The first check is false for fewer pairs than this. */
+#define RBIR_MIN_REGION_PAIRS 2
+/* It is true for this many or more, and does not read them. */
+#define RBIR_MANY_REGION_PAIRS 64
+
+/*
+ * The first check, which an index runs on all the pairs of two sets. It is true whenever the sets
+ * share a part. Neither the order of the pairs nor which set is called a changes the answer.
+ */
+bool rbir_pairs_may_match(const rbir_region_pair *pairs, int count);
 
 /* A pair, with the similarity transform that lays its region of a on its region of b. */
 typedef struct rbir_proposal {

@@ -8,7 +8,19 @@
 #define ALIGNMENT 64
 /* Photos have about one in 100 pixels. Past this, only the finest are lost. */
 #define MAX_KEYPOINTS 16384
-#define MAX_CELLS 4096
+#define ASKED_KEYPOINTS 704
+/* A query also takes the directions that have four fifths of the best one's votes. */
+#define MAX_ASKED_DOUBT 50
+
+/* The grid that spreads the keypoints has about this many cells. A thin raster's has more. */
+#define CELLS 144
+#define MAX_CELLS 1024
+
+/* Demerits are logarithms: RBIR_OCTAVE of them is as bad as half the contrast. */
+#define SECOND_IN_CELL 520
+#define LATER_IN_CELL 720
+/* The logarithm of 4 sigmas. Nearer to the border than that, much of a patch is made up. */
+#define FULL_MARGIN 520
 
 typedef struct candidates {
     rbir_keypoint keypoints[MAX_KEYPOINTS];
@@ -47,35 +59,44 @@ static int32_t least(int32_t a, int32_t b) {
     return a < b ? a : b;
 }
 
-/* Lower is better. */
-static uint32_t demerit(rbir_keypoint point, rbir_raster_size size, bool ask) {
+/*
+ * Strong keypoints come first. A stored set also leans to fine ones, which fit into a small crop or
+ * a logo, and shuns the border more than a query, which may be such a crop, can afford to.
+ */
+static uint32_t own_demerit(rbir_keypoint point, rbir_raster_size size, bool asks) {
     int32_t margin = least(least(point.x, ((size.width - 1) << RBIR_PLACE_BITS) - point.x),
                            least(point.y, ((size.height - 1) << RBIR_PLACE_BITS) - point.y));
-    int32_t reach = rbir_log2(margin) - RBIR_PLACE_BITS * RBIR_OCTAVE - point.scale;
-    int32_t cut = rbir_clamp(520 - reach, 0, 1000);
-    int32_t scale = least(point.scale, ask ? 2000 : 2000);
+    int32_t sigmas = rbir_log2(margin) - RBIR_PLACE_BITS * RBIR_OCTAVE - point.scale;
+    int32_t cut_off = FULL_MARGIN - least(sigmas, FULL_MARGIN);
 
-    return 32768 - point.strength / 2 - scale * (ask ? 8 : -4) / 16 + cut * (ask ? 8 : 48) / 16;
+    return (INT16_MAX - point.strength) / 2 + (asks ? cut_off / 2 : 3 * cut_off + point.scale / 4);
 }
 
-/* A keypoint loses for each better one in its cell of a grid, so that every part has some. */
-static void rank_keypoints(candidates *found, int count, rbir_raster_size size, bool ask) {
-    int32_t side = (int32_t)rbir_square_root((uint64_t)size.width * size.height / 144) + 1;
+/*
+ * A keypoint loses for each better one in its cell, so that every part of a picture has some. In a
+ * stored set the loss stops growing, so that a logo, which fills few cells, can have many.
+ */
+static uint32_t crowding_demerit(int rank, bool asks) {
+    if (asks)
+        return 2 * rbir_log2(rank);
+    return rank == 1 ? 0 : rank == 2 ? SECOND_IN_CELL : LATER_IN_CELL;
+}
+
+static void rank_keypoints(candidates *found, int count, rbir_raster_size size, bool asks) {
+    int32_t side = (int32_t)rbir_square_root((uint64_t)size.width * size.height / CELLS) + 1;
     int32_t columns = (size.width + side - 1) / side, rows = (size.height + side - 1) / side;
     uint16_t taken[MAX_CELLS];
 
     memset(taken, 0, sizeof taken[0] * columns * rows);
     for (int index = 0; index < count; index++)
-        found->order[index] = (rbir_keyed){demerit(found->keypoints[index], size, ask), index};
+        found->order[index] = (rbir_keyed){own_demerit(found->keypoints[index], size, asks), index};
     rbir_sort_keyed(found->order, count, found->spare);
     for (int index = 0; index < count; index++) {
         rbir_keypoint point = found->keypoints[found->order[index].item];
         int column = (point.x >> RBIR_PLACE_BITS) * columns / size.width;
         int row = (point.y >> RBIR_PLACE_BITS) * rows / size.height;
 
-        found->order[index].key +=
-            rbir_log2(least(++taken[row * columns + column], ask ? 9999 : 3)) * (ask ? 16 : 28) /
-            16;
+        found->order[index].key += crowding_demerit(++taken[row * columns + column], asks);
     }
     rbir_sort_keyed(found->order, count, found->spare);
 }
@@ -113,7 +134,7 @@ void rbir_choose_points(const uint8_t *pixels, rbir_raster_size size, rbir_regio
                         void *workspace, rbir_points *points) {
     candidates *found = (candidates *)((char *)workspace + -(uintptr_t)workspace % ALIGNMENT);
     rbir_scale_space *space = &points->space;
-    bool ask = purpose == RBIR_REGIONS_TO_ASK;
+    bool asks = purpose == RBIR_REGIONS_TO_ASK;
 
     space->samples = (uint16_t *)(found + 1);
 
@@ -123,8 +144,8 @@ void rbir_choose_points(const uint8_t *pixels, rbir_raster_size size, rbir_regio
 
     int count = RBIR_KERNEL(rbir_find_keypoints)(space, scratch, found->keypoints, MAX_KEYPOINTS);
 
-    rank_keypoints(found, count, size, ask);
-    count = least(count, ask ? 640 : RBIR_STORED_ENTRIES);
+    rank_keypoints(found, count, size, asks);
+    count = least(count, asks ? ASKED_KEYPOINTS : RBIR_STORED_ENTRIES);
     points->count = 0;
     for (int first = 0; first < count; first += RBIR_BATCH) {
         rbir_oriented_point batch[RBIR_BATCH];
@@ -138,7 +159,7 @@ void rbir_choose_points(const uint8_t *pixels, rbir_raster_size size, rbir_regio
         }
         RBIR_KERNEL(rbir_vote_directions)(space, batch, &votes);
         for (int lane = 0; lane < least(RBIR_BATCH, count - first); lane++)
-            add_directions(batch[lane], &votes, lane, ask ? 50 : 0, points);
+            add_directions(batch[lane], &votes, lane, asks ? MAX_ASKED_DOUBT : 0, points);
     }
     for (int index = points->count; index % RBIR_BATCH != 0; index++)
         points->points[index] = points->points[0];

@@ -3,7 +3,7 @@
 #define RBIR_REGIONS_POINTS_H
 
 #include "regions/describe.h"
-#include "regions/extract.h"
+#include "regions/purpose.h"
 
 #define RBIR_MAX_POINTS 1024
 

@@ -9,6 +9,14 @@
 
 #define NEVER UINT8_MAX
 
+/* Costs. Only their ratios matter. */
+#define PER_DOUBLING_OF_RANK 4
+#define PER_16_OF_DOUBT 10
+#define OTHER_FLIP 5
+#define PER_2_OF_LEAN 5
+#define OTHER_WORD 8
+#define PER_256_OF_DISTANCE 12
+
 static const uint8_t RANKS[RBIR_WORD_CHOICES][RBIR_CODEBOOKS] = {
     {0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {2, 0, 0}, {0, 2, 0}, {0, 0, 2}, {1, 1, 0},
     {1, 0, 1}, {0, 1, 1}, {3, 0, 0}, {0, 3, 0}, {0, 0, 3}, {2, 1, 0}, {2, 0, 1}, {1, 2, 0},
@@ -23,17 +31,18 @@ static int32_t point_cost(const rbir_points *chosen, int index) {
 
     rbir_oriented_point point = chosen->points[index];
 
-    return (rbir_log2(point.rank + 64) - rbir_log2(64)) * 8 / RBIR_OCTAVE + point.doubt * 10 / 16;
+    return (rbir_log2(point.rank + 64) - rbir_log2(64)) * PER_DOUBLING_OF_RANK / RBIR_OCTAVE +
+           point.doubt * PER_16_OF_DOUBT / 16;
 }
 
 static void price_words(const rbir_codes *restrict codes, const int32_t *restrict point_costs,
                         int flip, uint8_t costs[restrict RBIR_WORD_CHOICES][RBIR_BATCH]) {
     int16_t base[RBIR_BATCH], excess[RBIR_CODEBOOKS][RBIR_NEAREST_CENTROIDS][RBIR_BATCH];
-    int wl = 40, wp = 12;
 
-    /* The other flip is likely only where the region hardly leans. */
+    /* The other flip is likely only where its lean, which is negative, is small. */
     for (int lane = 0; lane < RBIR_BATCH; lane++)
-        base[lane] = (int16_t)(point_costs[lane] + flip * (5 - codes->lean[lane] * wl / 16));
+        base[lane] = (int16_t)(point_costs[lane] +
+                               flip * (OTHER_FLIP - codes->lean[lane] * PER_2_OF_LEAN / 2));
     for (int codebook = 0; codebook < RBIR_CODEBOOKS; codebook++)
         for (int rank = 0; rank < RBIR_NEAREST_CENTROIDS; rank++)
             for (int lane = 0; lane < RBIR_BATCH; lane++) {
@@ -41,11 +50,12 @@ static void price_words(const rbir_codes *restrict codes, const int32_t *restric
                     (codes->nearest[codebook][rank][lane] - codes->nearest[codebook][0][lane]) /
                     RBIR_CENTROIDS;
 
-                excess[codebook][rank][lane] = (int16_t)rbir_clamp(farther * wp / 256, 0, NEVER);
+                excess[codebook][rank][lane] =
+                    (int16_t)rbir_clamp(farther * PER_256_OF_DISTANCE / 256, 0, NEVER);
             }
     for (int choice = 0; choice < RBIR_WORD_CHOICES; choice++)
         for (int lane = 0; lane < RBIR_BATCH; lane++) {
-            int16_t cost = (int16_t)(base[lane] + (choice > 0 ? 8 : 0));
+            int16_t cost = (int16_t)(base[lane] + (choice > 0 ? OTHER_WORD : 0));
 
             for (int codebook = 0; codebook < RBIR_CODEBOOKS; codebook++)
                 cost = (int16_t)(cost + excess[codebook][RANKS[choice][codebook]][lane]);
