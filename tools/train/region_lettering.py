@@ -9,7 +9,9 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 from region_pairs import TO_STORE, regions_of
 
 SIZE = (480, 360)
-FACES = [f"DejaVu{face}{bold}.ttf" for face in ("Sans", "Serif", "SansMono") for bold in ("", "-Bold")]
+FACES = [
+    f"DejaVu{face}{bold}.ttf" for face in ("Sans", "Serif", "SansMono") for bold in ("", "-Bold")
+]
 ALPHABETS = [string.ascii_lowercase + " " * 6, string.ascii_uppercase + string.digits + " " * 6]
 
 

@@ -1,0 +1,1 @@
+"""The benchmark of search by regions: see bench/regions."""
