@@ -132,7 +132,7 @@ rbir_status rbir_read_next_frame(rbir_frames *frames, rbir_raster *raster) {
 
     reading->cache = first_cache;
     frames->milliseconds = reader->screen.frame.milliseconds;
-    return status == RBIR_OK && paints ? read_screen(reader, raster) : status;
+    return status == RBIR_OK && paints && raster ? read_screen(reader, raster) : status;
 }
 
 void rbir_close_frames(rbir_frames *frames) {

@@ -20,8 +20,8 @@ rbir_status rbir_open_frames(rbir_reading *reading, rbir_frames *frames);
 
 /*
  * Reads the next frame as a viewer shows it, over what earlier frames have left. The reading gets
- * its size, which may differ from page to page. Call it at most `count` times, and not after a
- * failure.
+ * its size, which may differ from page to page. Without a raster, it passes over a frame of
+ * several. Call it at most `count` times, and not after a failure.
  */
 rbir_status rbir_read_next_frame(rbir_frames *frames, rbir_raster *raster);
 

@@ -75,6 +75,14 @@ def logo(seed, color, size=(256, 256)):
     return picture
 
 
+def shirt(ground, color, scale=1):
+    """Draws it in the middle of the ground. At a scale of 1 it nearly fills that."""
+    half = [(0.1, -0.45), (0.45, -0.3), (0.38, -0.1), (0.25, -0.15), (0.25, 0.45)]
+    corners = np.array(half + [(-x, y) for x, y in reversed(half)])
+    ImageDraw.Draw(ground).polygon(list(((0.5 + scale * corners) * ground.size).ravel()), color)
+    return ground
+
+
 def flat(color, size=(64, 64)):
     return Image.new("RGB", size, color)
 
@@ -104,6 +112,10 @@ def webp(picture, quality=90, **options):
 def gif(picture, **options):
     """Undithered."""
     return encode(picture.quantize(dither=Image.Dither.NONE), "GIF", **options)
+
+
+def animation(frames, file_format, **options):
+    return encode(frames[0], file_format, save_all=True, append_images=frames[1:], **options)
 
 
 def oriented(picture, orientation, encoder=jpeg, **options):
