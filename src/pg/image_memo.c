@@ -7,7 +7,7 @@
 #include "utils/memutils.h"
 
 #define ENTRIES 4
-#define VALUES 3
+#define VALUES 4
 
 /*
  * An image is known by a copy of its bytes, which is the quickest to compare. All copies together
@@ -265,30 +265,31 @@ static void keep_value(memo_entry *entry, const rbir_raster_function *function,
 bytea *rbir_value_of_raster(const bytea *image, const rbir_box *region,
                             const rbir_raster_function *function, bool allow_fault) {
     /* Its memory is kept, so that an error in the function leaks none. */
-    static rbir_raster gray = {.kind = RBIR_RASTER_GRAY, .detail = RBIR_DETAIL_FAST};
+    static rbir_raster raster = {.detail = RBIR_DETAIL_FAST};
     memo_entry *entry = entry_of(image, region);
 
     for (int place = 0; place < VALUES; place++)
         if (entry->values[place].function == function)
             return copy_of(entry->values[place].value, CurrentMemoryContext);
 
-    gray.choose_size = function->choose_size;
-    gray.is_as_stored = function->is_as_stored;
+    raster.kind = function->is_rgba ? RBIR_RASTER_RGBA : RBIR_RASTER_GRAY;
+    raster.choose_size = function->choose_size;
+    raster.is_as_stored = function->is_as_stored;
     if (entry->memo.status == RBIR_OK) {
         rbir_reading reading = begin_reading(entry, image);
 
-        end_reading(entry, &reading, rbir_read_raster(&reading, region, &gray));
+        end_reading(entry, &reading, rbir_read_raster(&reading, region, &raster));
     }
     if (allow_fault && entry->memo.status != RBIR_OK)
         return NULL;
     report_fault(entry);
 
-    bytea *value = function->compute(&gray);
+    bytea *value = function->compute(&raster);
 
-    if (gray.capacity > IDLE_CACHE_BYTES) {
-        free(gray.planes);
-        gray.planes = NULL;
-        gray.capacity = 0;
+    if (raster.capacity > IDLE_CACHE_BYTES) {
+        free(raster.planes);
+        raster.planes = NULL;
+        raster.capacity = 0;
     }
     keep_value(entry, function, value);
     return value;

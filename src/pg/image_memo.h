@@ -29,11 +29,12 @@ rbir_memo *rbir_memo_of(const bytea *image, const rbir_box *region, bool allow_f
 /* Returns a JPEG or raises an error. */
 bytea *rbir_thumbnail_of(const bytea *image, int32 size);
 
-/* Makes a value of an image's gray raster. Results are remembered by this struct's address. */
+/* Makes a value of an image's raster. Results are remembered by this struct's address. */
 typedef struct rbir_raster_function {
     void (*choose_size)(rbir_raster *raster);
-    bytea *(*compute)(const rbir_raster *gray); /* returns palloc'd memory or raises an error */
+    bytea *(*compute)(const rbir_raster *raster); /* returns palloc'd memory or raises an error */
     bool is_as_stored;
+    bool is_rgba; /* or else gray */
 } rbir_raster_function;
 
 /*

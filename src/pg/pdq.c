@@ -13,7 +13,8 @@ static bytea *describe(const rbir_raster *gray) {
 }
 
 const rbir_pdq *rbir_pdq_of(const bytea *image, const rbir_box *region, bool allow_fault) {
-    static const rbir_raster_function function = {rbir_pdq_choose_size, describe, true};
+    static const rbir_raster_function function = {
+        .choose_size = rbir_pdq_choose_size, .compute = describe, .is_as_stored = true};
     bytea *value = rbir_value_of_raster(image, region, &function, allow_fault);
 
     return value ? (const rbir_pdq *)VARDATA(value) : NULL;

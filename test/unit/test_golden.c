@@ -19,6 +19,8 @@
 #include "image_files.h"
 #include "digest.h"
 #include "profiles.h"
+#include "scheme/color/color.h"
+#include "scheme/color/subject.h"
 #include "scheme/pdq/pdq.h"
 
 #define PINNED_FILE "test/unit/golden.txt"
@@ -49,6 +51,21 @@ static uint8_t lossy_webp[] = {
     0xf8, 0x97, 0x2f, 0x63, 0xa1, 0x9c, 0xf9, 0x75, 0xf6, 0x24, 0x0b, 0x8e, 0x67, 0x58, 0x0d, 0xfd,
     0x90, 0x8f, 0x0e, 0x34, 0x11, 0x00, 0x00, 0x00};
 
+static uint64_t subject_digest(rbir_reading *reading, const rbir_box *region) {
+    rbir_raster raster = {.kind = RBIR_RASTER_RGBA, .choose_size = rbir_subject_choose_size};
+    void *workspace = malloc(rbir_subject_workspace_bytes);
+    uint8_t signature[RBIR_COLOR_BINS];
+
+    assert_non_null(workspace);
+    memset(workspace, 0x5b * (1 + (int)rbir_vector_path), rbir_subject_workspace_bytes);
+    assert_int_equal(rbir_read_raster(reading, region, &raster), RBIR_OK);
+    rbir_subject_colors(&raster, workspace, signature);
+    assert_null(rbir_color_scheme.check(signature));
+    free(workspace);
+    free(raster.planes);
+    return digest(signature, sizeof signature);
+}
+
 static void describe_file(FILE *out, const char *name, test_file file, const rbir_box *region) {
     static rbir_picture picture;
     rbir_pdq pdq;
@@ -71,7 +88,8 @@ static void describe_file(FILE *out, const char *name, test_file file, const rbi
         free(workspace);
     }
     assert_int_equal(rbir_read_pdq(&reading, region, &pdq), RBIR_OK);
-    fprintf(out, " pdq %016" PRIx64 " %d\n", digest(pdq.hashes, sizeof pdq.hashes), pdq.quality);
+    fprintf(out, " pdq %016" PRIx64 " %d", digest(pdq.hashes, sizeof pdq.hashes), pdq.quality);
+    fprintf(out, " subject %016" PRIx64 "\n", subject_digest(&reading, region));
 }
 
 /* Frees the drawing and the profile. */
@@ -90,6 +108,17 @@ static test_drawing white_logo(void) {
 
     for (int at = 0; at < 4 * 200 * 200; at++)
         drawing.pixels[at] = at % 4 < 3 || drawing.pixels[at] == 255 ? 255 : 0;
+    return drawing;
+}
+
+/* An oval of a drawing, on a gray that darkens downward. */
+static test_drawing product(void) {
+    test_drawing drawing = test_draw(41, 300, 200);
+
+    for (int y = 0, at = 0; y < 200; y++)
+        for (int x = 0; x < 300; x++, at += 4)
+            if ((x - 140) * (x - 140) + 2 * (y - 90) * (y - 90) > 80 * 80)
+                memset(drawing.pixels + at, 250 - y / 5, 3);
     return drawing;
 }
 
@@ -121,6 +150,7 @@ static void describe_all(FILE *out) {
     describe(out, "cmyk-profile", test_draw(34, 384, 256), TEST_JPEG_YCCK, test_table_profile(true),
              NULL);
     describe(out, "white-logo", white_logo(), TEST_PNG_ALPHA, none, NULL);
+    describe(out, "product", product(), TEST_JPEG, none, NULL);
 }
 
 static void every_path_gives_the_pinned_values(void **state) {
@@ -128,8 +158,8 @@ static void every_path_gives_the_pinned_values(void **state) {
     for (rbir_path path = RBIR_PATH_PORTABLE; path <= rbir_best_path(); path++) {
         FILE *pinned = fopen(PINNED_FILE, "r");
         FILE *computed = tmpfile();
-        char expected[200];
-        char line[200];
+        char expected[256];
+        char line[256];
         int differences = 0;
 
         assert_non_null(pinned);

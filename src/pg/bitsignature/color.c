@@ -1,4 +1,4 @@
-/* The SQL functions that make signatures of scheme color. */
+/* The SQL functions that make and read signatures of scheme color. */
 #include "pg/signature.h"
 
 #include <math.h>
@@ -107,4 +107,37 @@ Datum rbir_color_signature_of_photo(PG_FUNCTION_ARGS) {
     rbir_require_scheme(photo, RBIR_SCHEME_PHOTO, "color_signature");
     rbir_color_of_photo(photo.bytes, bytes);
     return rbir_signature_datum(&rbir_color_scheme, bytes);
+}
+
+/* The color is mostly the same for every row. */
+static uint64_t bins_near(FmgrInfo *function, uint32_t color) {
+    struct {
+        uint32_t color;
+        uint64_t bins;
+    } *last = function->fn_extra;
+
+    if (!last || last->color != color) {
+        last = function->fn_extra =
+            last ? last : MemoryContextAlloc(function->fn_mcxt, sizeof *last);
+        last->color = color;
+        last->bins = rbir_bins_near(color);
+    }
+    return last->bins;
+}
+
+PG_FUNCTION_INFO_V1(rbir_color_share);
+Datum rbir_color_share(PG_FUNCTION_ARGS) {
+    rbir_value value = PG_GETARG_SIGNATURE(0);
+    uint64_t near = bins_near(fcinfo->flinfo, parse_color(PG_GETARG_DATUM(1)));
+    uint8_t of_photo[RBIR_COLOR_BINS];
+    int weight = 0;
+
+    if (value.scheme == &rbir_photo_scheme) {
+        rbir_color_of_photo(value.bytes, of_photo);
+        value = (rbir_value){&rbir_color_scheme, of_photo};
+    }
+    rbir_require_scheme(value, RBIR_SCHEME_COLOR, "color_share");
+    for (; near != 0; near &= near - 1)
+        weight += value.bytes[__builtin_ctzll(near)];
+    PG_RETURN_FLOAT8((double)weight / RBIR_COLOR_TOTAL);
 }

@@ -26,7 +26,8 @@ static const rbir_scheme *scheme_of_call(const FuncExpr *call) {
     const char *function = get_func_name(call->funcid);
     const text *name;
 
-    if (function && strcmp(function, "color_signature") == 0)
+    if (function &&
+        (strcmp(function, "color_signature") == 0 || strcmp(function, "subject_colors") == 0))
         return &rbir_color_scheme;
     if (!last || !is_known(last) || exprType(last) != TEXTOID)
         return NULL;

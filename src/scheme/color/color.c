@@ -17,6 +17,9 @@
 /* A query color stands for the colors that lie within this many levels of it in each channel. */
 #define QUERY_REACH 24
 
+/* Pure red lies nearer than this to brick red, and neither of them to orange, brown or pink. */
+#define NEAR_DISTANCE (RBIR_GROUND_ONE * 35 / 2)
+
 _Static_assert(RBIR_COLOR_BINS == RBIR_TRANSPORT_WIDTH(RBIR_COLOR_BINS),
                "the solver takes signatures without padding");
 
@@ -102,6 +105,23 @@ void rbir_add_color(rbir_color_mix *mix, uint32_t color, uint32_t amount) {
     rbir_color_of_mix(&around, signature);
     for (int bin = 0; bin < RBIR_COLOR_BINS; bin++)
         mix->amounts[bin] += (uint64_t)signature[bin] * amount;
+}
+
+uint64_t rbir_bins_near(uint32_t color) {
+    int64_t sums[RBIR_COLOR_BINS] = {0};
+    uint64_t near = 0;
+
+    for (int way = 0; way < RBIR_DITHER_WAYS; way++) {
+        int own =
+            rbir_dithered_color((uint8_t)(color >> 16), (uint8_t)(color >> 8), (uint8_t)color, way);
+
+        near |= UINT64_C(1) << own;
+        for (int bin = 0; bin < RBIR_COLOR_BINS; bin++)
+            sums[bin] += distances[own * RBIR_COLOR_BINS + bin];
+    }
+    for (int bin = 0; bin < RBIR_COLOR_BINS; bin++)
+        near |= (uint64_t)(sums[bin] < (int64_t)NEAR_DISTANCE * RBIR_DITHER_WAYS) << bin;
+    return near;
 }
 
 static const char *color_check(const uint8_t *signature) {

@@ -32,6 +32,9 @@ void rbir_add_color(rbir_color_mix *mix, uint32_t color, uint32_t amount);
 /* Some amount must be above zero. */
 void rbir_color_of_mix(const rbir_color_mix *mix, uint8_t *signature);
 
+/* A bit for each bin that is near the color: where its own pixels count, and the closest shades. */
+uint64_t rbir_bins_near(uint32_t color);
+
 extern const rbir_sketcher rbir_color_sketcher;
 
 #endif

@@ -7,9 +7,6 @@
 #define TILES 16
 #define TILE_SIDE (RBIR_SIDE / TILES)
 
-/* Half the step between the four offsets that dithering adds to red, to green and to blue. */
-#define DITHER 2
-
 /* Neighbors mostly have one color. Counting them apart spares each the wait for the last. */
 #define TALLIES 4
 
@@ -58,26 +55,15 @@ static void draw_regions(const rbir_regions *found, int32_t cover[TILES * TILES]
     }
 }
 
-/*
- * Each tile gets each of the 4 x 4 x 4 offsets once, and the right half mirrors the left. So an
- * area whose color lies between two of the palette counts for both, and does not leap from one to
- * the other when it is saved again.
- */
+/* Each tile gets each way of dithering once, and the right half mirrors the left. */
 static void make_dither(int16_t dither[TILE_SIDE][3][RBIR_SIDE]) {
     for (int y = 0; y < TILE_SIDE; y++)
         for (int plane = 0; plane < 3; plane++)
             for (int x = 0; x < RBIR_SIDE; x++) {
                 int place = y * TILE_SIDE + ((x < RBIR_SIDE / 2 ? x : ~x) & (TILE_SIDE - 1));
 
-                dither[y][plane][x] = (int16_t)(DITHER * (2 * (place >> 2 * plane & 3) - 3));
+                dither[y][plane][x] = rbir_dither_offset(place, plane);
             }
-}
-
-static inline uint16_t top_five_bits(uint8_t value, int16_t offset) {
-    int16_t sum = (int16_t)(value + offset);
-
-    sum = (int16_t)(sum > 0 ? sum : 0);
-    return (uint16_t)(sum < UINT8_MAX ? sum : UINT8_MAX) >> 3;
 }
 
 void RBIR_THIS_PATH(rbir_count_colors)(const rbir_picture *picture, const rbir_regions *regions,
@@ -95,9 +81,9 @@ void RBIR_THIS_PATH(rbir_count_colors)(const rbir_picture *picture, const rbir_r
         uint16_t cells[RBIR_SIDE];
 
         for (int x = 0, i = y * RBIR_SIDE; x < RBIR_SIDE; x++, i++)
-            cells[x] = (uint16_t)(top_five_bits(picture->planes[0][i], offsets[0][x]) << 10 |
-                                  top_five_bits(picture->planes[1][i], offsets[1][x]) << 5 |
-                                  top_five_bits(picture->planes[2][i], offsets[2][x]));
+            cells[x] = (uint16_t)(rbir_top_five_bits(picture->planes[0][i], offsets[0][x]) << 10 |
+                                  rbir_top_five_bits(picture->planes[1][i], offsets[1][x]) << 5 |
+                                  rbir_top_five_bits(picture->planes[2][i], offsets[2][x]));
         for (int tile = 0; tile < TILES; tile++) {
             uint64_t amount = (uint64_t)1 << 32 | (uint64_t)cover[y / TILE_SIDE * TILES + tile];
 
