@@ -1,6 +1,6 @@
 """skregions beside OpenCV's FLANN matcher over ORB and SIFT, in memory and on one thread.
 
-The peer's descriptors vote for pictures by their nearest neighbors, and RANSAC confirms the pictures
+The peer's descriptors vote for pictures by their nearest neighbors, and RANSAC confirms those
 with the most votes.
 """
 

@@ -1,5 +1,7 @@
 """skregions gives the rows of a sequential scan however it was filled, and few more to recheck."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import psycopg
 import pytest
@@ -32,7 +34,7 @@ def check(db, ids, **values):
         found = {id for (id,) in both_ways(db, search(kind), **values)}
         of_kind = {id for id in ids if id % KINDS == kind and id % 50 != 49}
         assert {id for id in of_kind if id // KINDS % 40 >= 20} <= found
-        assert found <= {id for id in of_kind if id // KINDS % 40 >= 3}
+        assert found <= {id for id in of_kind if id // KINDS % 40 > 0}
 
 
 def runs(db):
@@ -85,9 +87,9 @@ def test_grown(table, limit):
         copy_in(table, "t", map(row, range(end - 5, end)))
         states |= {state for state, *_ in runs(table)}
         assert len(runs(table)) < 25
-        if end % 750 == 0:
+        if end % 750 == 0 or (end > 2000 and runs(table)[0][0] == "merging"):
             check(table, range(end))
-    assert states == ({"open list", "sorted", "unfinished"} if limit == 16 else {"open list"})
+    assert states == ({"open list", "sorted", "merging"} if limit == 16 else {"open list"})
 
 
 def test_largest_sets_and_words_at_both_ends(table):
@@ -116,7 +118,7 @@ def test_many_rows_with_words_far_apart(table):
 
 def test_churn_reuses_space(table):
     copy_in(table, "t", map(row, range(2000)))
-    table.execute("CREATE INDEX ON t USING skregions (regions) WITH (list_limit = 64)")
+    table.execute("CREATE INDEX ON t USING skregions (regions) WITH (list_limit = 256)")
     built_size, sizes = index_bytes(table), []
     for start in range(1000, 9000, 1000):
         table.execute("DELETE FROM t WHERE id < %s", [start])
@@ -124,12 +126,55 @@ def test_churn_reuses_space(table):
         copy_in(table, "t", map(row, range(start + 1000, start + 2000)))
         sizes.append(index_bytes(table))
     check(table, range(8000, 10000))
-    assert max(sizes) < 1.05 * sizes[3] < 2.5 * built_size
+    assert max(sizes) < 1.1 * sizes[3] < 1.8 * built_size
 
     table.execute("DELETE FROM t")
     table.execute("VACUUM t")
     assert runs(table) == []
     check(table, [])
+
+
+def test_vacuum_gathers_runs_in_little_more_room_than_they_take(table):
+    table.execute("CREATE INDEX ON t USING skregions (regions) WITH (list_limit = 64)")
+    random = np.random.default_rng(6)
+    copy_in(table, "t", ((id, pack(scatter(random, 4096))) for id in range(190)))
+    before = index_bytes(table)
+    assert len(runs(table)) > 9
+    table.execute("VACUUM t")
+    assert runs(table) == [("sorted", 190, 0)]
+    assert index_bytes(table) < 1.25 * before
+    assert table.execute("SELECT skregions_verify('t_regions_idx')").fetchone() == (True,)
+
+
+def test_searches_beside_merges_that_reuse_their_pages(table):
+    """Rows with the query's words but other signatures keep a search in the index for long."""
+    random = np.random.default_rng(7)
+    query, filler = scatter(random, 4000), scatter(random, 4000)
+    filler[:, 0] = query[:, 0]
+    table.execute(f"""
+        CREATE INDEX ON t USING skregions (regions) WITH (list_limit = 256);
+        CREATE TABLE sets AS SELECT {literal(pack(query))} AS query,
+            {literal(pack(filler))} AS filler, {literal(pack(query[:20]))} AS wanted;
+        INSERT INTO t SELECT -1, wanted FROM sets;
+        SET enable_seqscan = off; SET jit = off""")
+
+    def write():
+        with psycopg.connect(dbname=table.info.dbname, autocommit=True) as writer:
+            for turn in range(60):
+                writer.execute(
+                    f"INSERT INTO t SELECT {turn}, filler FROM sets, generate_series(1, 8)"
+                )
+                writer.execute(f"DELETE FROM t WHERE id = {turn - 3} AND id >= 0")
+                writer.execute("VACUUM (INDEX_CLEANUP on, TRUNCATE off) t")
+
+    with ThreadPoolExecutor() as pool:
+        writing = pool.submit(write)
+        while not writing.done():
+            assert table.execute("""
+                SELECT count(*), skregions_verify('t_regions_idx') FROM generate_series(1, 10) n,
+                    LATERAL (SELECT FROM t WHERE regions && (SELECT query FROM sets) AND n > 0
+                             OFFSET 0) found""").fetchone() == (10, True)
+        writing.result()
 
 
 def test_a_few_dead_rows_are_only_marked(table):

@@ -20,7 +20,7 @@ sql(
 );
 
 sub indexed_rows {
-    return sql($node, "SELECT sum(rows - dead_rows) FROM $runs WHERE state <> 'unfinished'");
+    return sql($node, "SELECT sum(rows - dead_rows) FROM $runs WHERE merging_into IS NULL");
 }
 
 kill_victim(start_victim('SELECT'));
@@ -58,18 +58,18 @@ my $slow_vacuum = q{
     SET vacuum_cost_page_dirty = 0; SET vacuum_cost_page_miss = 1; SET vacuum_cost_delay = 100;
     SET vacuum_cost_limit = 20; VACUUM photos};
 my $victim = start_victim($slow_vacuum);
-wait_until($node, "SELECT count(*) > 0 FROM $runs WHERE state = 'unfinished' AND pages > 0");
+wait_until($node, "SELECT count(*) > 0 FROM $runs WHERE state = 'merging'");
 kill_victim($victim);
 has_sound_regions($node, 'photos', 2000, 'VACUUM killed while it rewrites a run');
-is(sql($node, "SELECT rows FROM $runs WHERE state = 'unfinished'"), 1800, 'the merge is kept');
+is(sql($node, "SELECT rows FROM $runs WHERE state = 'merging'"), 1800, 'the merge is kept');
 
 sql($node, 'DELETE FROM photos WHERE id % 3 = 2; VACUUM (INDEX_CLEANUP off) photos');
 $victim = start_victim($slow_vacuum);
 wait_until($node,
     "SELECT phase = 'cleaning up indexes' FROM pg_stat_progress_vacuum WHERE relid = 'photos'::regclass");
 kill_victim($victim);
-is(sql($node, "SELECT dead_rows FROM $runs WHERE merging_into IS NOT NULL"),
-    1800, 'rows die during the merge');
+is(sql($node, "SELECT dead_rows FROM $runs WHERE state = 'merging'"),
+    900, 'rows die during the merge');
 sql($node, 'INSERT INTO photos SELECT -id, regions FROM source WHERE id <= 2000');
 is(sql($node, "SELECT dead_rows FROM $runs WHERE rows = 1800 AND state = 'sorted'"),
     900, 'inserts finish it, and those rows stay dead');

@@ -96,7 +96,7 @@ push @cases,
   [ 'a wrong magic number', qr/magic number/, flip_bit('meta', $ITEMS_AT), 1 ],
   [ 'an unknown version', qr/format version 257, but/, flip_bit('meta', $ITEMS_AT + 5), 1 ],
   [ 'a wrong owner', qr/gives the page to another run/, flip_bit('map', $ITEMS_AT + 5) ],
-  [ 'a wrong link', qr/a link names a wrong word/, flip_bit('directory', $ITEMS_AT) ],
+  [ 'a wrong link', qr/a link names a wrong word/, flip_bit('directory', $ITEMS_AT + 8) ],
   [ 'a wrong fence', qr/a fence differs/, flip_bit('posting', $ITEMS_AT + 12) ],
   [ 'a changed posting', qr/$row has other regions/, flip_bit('posting', 120) ],
   [ 'a changed list entry', qr/$row has other regions/, flip_bit('list', 60) ],
@@ -112,7 +112,7 @@ push @cases,
   ];
 
 # Every field of the meta page and its two runs, then words anywhere.
-for my $word (0 .. 4 + 2 * 14) {
+for my $word (0 .. 4 + 2 * 13) {
     push @strays,
       map { { kind => 'regions meta', at => $ITEMS_AT + 4 * $word, value => $_ } } 0xffffffff, 0, 1, 9;
 }

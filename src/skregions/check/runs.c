@@ -13,7 +13,8 @@ Datum skregions_runs(PG_FUNCTION_ARGS) {
     static const char *const states[] = {[SKREGIONS_OPEN_LIST] = "open list",
                                          [SKREGIONS_FULL_LIST] = "full list",
                                          [SKREGIONS_SORTED] = "sorted",
-                                         [SKREGIONS_UNFINISHED] = "unfinished"};
+                                         [SKREGIONS_PLANNED] = "planned",
+                                         [SKREGIONS_MERGING] = "merging"};
     ReturnSetInfo *result = (ReturnSetInfo *)fcinfo->resultinfo;
     rbir_inspection inspection =
         rbir_begin_inspection(PG_GETARG_OID(0), skregions_build, "skregions");

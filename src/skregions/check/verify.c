@@ -15,13 +15,14 @@
 #include "index/sorter.h"
 #include "pg/regions/regionset.h"
 #include "skregions/storage/list.h"
+#include "skregions/storage/parts.h"
 #include "skregions/storage/posting.h"
 #include "skregions/storage/reader.h"
 #include "skregions/storage/space.h"
 #include "skregions/storage/walk.h"
 
 /*
- * A note's key is a TID and the number of runs found gone so far. Only after such a one may the
+ * A note's key is a TID and the number of visits that failed so far. Only after such a one may the
  * walk meet a row again. The table's note sorts last.
  */
 #define LOSS_BITS 15
@@ -29,8 +30,8 @@
 
 typedef struct run_check {
     skregions_index *index;
-    const skregions_run *run;
-    uint64 *sums; /* by row */
+    const skregions_part *part; /* the one being read */
+    uint64 *sums;               /* by row */
     ItemPointerData *tids;
     skregions_posting last;
 } run_check;
@@ -59,8 +60,9 @@ static void sum_fragment(void *state, const skregions_fragment *fragment,
 static void sum_postings(run_check *check, const skregions_posting_page *page, BlockNumber block) {
     for (uint32 at = 0; at < page->header.count; at++) {
         skregions_posting posting = skregions_posting_at(page, (int)at);
+        uint32 row = skregions_renumber(check->index, check->part, posting.row);
 
-        if (posting.row >= check->run->rows || posting.word < page->first_word)
+        if (posting.word < page->first_word)
             rbir_report_damage(check->index->relation, block, "a key is out of range");
         if (posting.word < check->last.word ||
             (posting.word == check->last.word && posting.row < check->last.row))
@@ -68,56 +70,61 @@ static void sum_postings(run_check *check, const skregions_posting_page *page, B
         if (at % SKREGIONS_FENCE_STRIDE == 0 &&
             page->fences[at / SKREGIONS_FENCE_STRIDE] != page->postings[at].key)
             rbir_report_damage(check->index->relation, block, "a fence differs from its key");
-        check->sums[posting.row] += hash_posting(posting);
+        if (at >= skregions_first_posting(&check->part->run, page) && row != SKREGIONS_DROPPED)
+            check->sums[row] += hash_posting(posting);
         check->last = posting;
     }
 }
 
 /* Else the page could be handed to another run. */
-static bool check_owner(const run_check *check, BlockNumber block) {
-    if (skregions_owner_of(check->index, block) == check->run->id)
+static bool check_owner(const run_check *check, skregions_place place) {
+    if (skregions_owner_of(check->index, place.block) == place.run)
         return true;
-    skregions_read_meta(check->index);
-    if (skregions_find_run(check->index, check->run->id))
-        rbir_report_damage(check->index->relation, block, "the map gives the page to another run");
+    if (!skregions_is_merged_away(check->index, place))
+        rbir_report_damage(check->index->relation, place.block,
+                           "the map gives the page to another run");
     return false;
 }
 
-/* Checks a page and all below it, and that it has as many leaves as it should. False if gone. */
-static bool check_page(run_check *check, skregions_place place, uint32 leaves) {
+/* Checks a page and the postings below it. False if one is merged away. */
+static bool check_page(run_check *check, skregions_place place) {
+    const skregions_run *run = &check->part->run;
     PGAlignedBlock copy;
     const skregions_directory_page *page = (const skregions_directory_page *)copy.data;
-    uint32 per_link = place.kind == SKREGIONS_ROOT_PAGE ? SKREGIONS_LINKS : 1;
+    skregions_slots slots;
 
     CHECK_FOR_INTERRUPTS();
-    if (!skregions_copy_page(check->index, place, copy.data) || !check_owner(check, place.block))
+    if (!skregions_copy_page(check->index, place, copy.data) || !check_owner(check, place))
         return false;
     if (place.kind == SKREGIONS_POSTING_PAGE) {
         sum_postings(check, (const skregions_posting_page *)copy.data, place.block);
         return true;
     }
-    if (place.kind == SKREGIONS_ROW_PAGE) {
-        check->last.word = SKREGIONS_NO_WORD;
-        return true;
-    }
-    if (page->header.count != (leaves + per_link - 1) / per_link)
-        rbir_report_damage(check->index->relation, place.block, "the run's pages are miscounted");
-    for (uint32 slot = 0; slot < page->header.count; slot++) {
-        if (!check_page(check, skregions_follow_link(check->index, check->run, page, slot),
-                        Min(leaves - slot * per_link, per_link)))
+    slots = skregions_posting_slots(check->index, run, page);
+    for (uint32 slot = slots.first; slot < slots.end; slot++) {
+        /* The last directory page of a merge's output may have grown since it was described. */
+        bool may_lead = run->state == SKREGIONS_MERGING && place.kind == SKREGIONS_ROOT_PAGE &&
+                        slot == slots.end - 1;
+        uint32 last_word = page->links[slot].last_word;
+
+        if (!check_page(check, skregions_follow_link(check->index, run, page, slot)))
             return false;
-        if (page->links[slot].last_word != check->last.word)
+        if (may_lead ? last_word < check->last.word : last_word != check->last.word)
             rbir_report_damage(check->index->relation, place.block, "a link names a wrong word");
     }
     return true;
 }
 
-static bool sum_sorted_run(run_check *check) {
-    const skregions_run *run = check->run;
+static bool sum_sorted_run(run_check *check, const skregions_run *run) {
+    skregions_part *parts;
+    int count = skregions_find_parts(check->index, run, &parts);
     skregions_row_reader rows;
 
-    if (!check_page(check, skregions_root_place(run), run->pages + skregions_row_pages(run)))
-        return false;
+    for (check->part = parts; check->part < parts + count; check->part++) {
+        check->last = (skregions_posting){0};
+        if (!check_page(check, skregions_root_place(&check->part->run)))
+            return false;
+    }
     skregions_begin_rows(&rows, check->index, run);
     for (uint32 row = 0; row < run->rows; row++) {
         ItemPointer tid = skregions_read_row(&rows, row);
@@ -126,7 +133,7 @@ static bool sum_sorted_run(run_check *check) {
             return false;
         check->tids[row] = *tid;
     }
-    return true;
+    return count > 0;
 }
 
 static void note(rbir_sorter *notes, const ItemPointerData *tid, int losses, uint64 sum) {
@@ -143,15 +150,15 @@ static void note_index(Relation relation, rbir_sorter *notes) {
     walk = skregions_begin_walk(&index);
     while (skregions_next_run(&walk, &run)) {
         run_check check = {.index = &index,
-                           .run = &run,
                            .sums = palloc0(run.rows * sizeof(uint64)),
                            .tids = palloc(run.rows * sizeof(ItemPointerData))};
 
         if (skregions_is_list(&run) ? skregions_read_list(&index, &run, sum_fragment, &check)
-                                    : sum_sorted_run(&check)) {
+                                    : sum_sorted_run(&check, &run)) {
             for (uint32 row = 0; row < run.rows; row++)
                 if (!skregions_is_dead(&check.tids[row]))
                     note(notes, &check.tids[row], losses, check.sums[row]);
+            skregions_finish_visit(&walk, &run);
         } else {
             losses = Min(losses + 1, IN_TABLE - 1);
         }

@@ -19,9 +19,9 @@ typedef struct visit {
     Buffer buffer;
 } visit;
 
-/* The first link, from this one on, whose pages may hold the word. */
-static uint32 find_link(const skregions_directory_page *page, uint32 from, uint32 word) {
-    uint32 count = page->header.count - from;
+/* The first of these links whose pages may hold the word. */
+static uint32 find_link(const skregions_directory_page *page, skregions_slots slots, uint32 word) {
+    uint32 from = slots.first, count = slots.end - slots.first;
 
     while (count > 1) {
         uint32 half = count / 2;
@@ -36,20 +36,19 @@ static uint32 find_link(const skregions_directory_page *page, uint32 from, uint3
 static int plan_visits(const skregions_index *index, const skregions_run *run,
                        const skregions_directory_page *page, const skregions_query *query, int word,
                        visit *visits) {
+    skregions_slots slots = skregions_posting_slots(index, run, page);
     int count = 0;
 
-    for (uint32 slot = 0; word < query->word_count; slot++) {
-        visit *next = &visits[count];
+    for (; word < query->word_count; slots.first++) {
+        uint32 last_word;
 
-        slot = find_link(page, slot, query->words[word]);
-        if (slot == page->header.count)
+        slots.first = find_link(page, slots, query->words[word]);
+        if (slots.first == slots.end)
             break;
-        *next = (visit){skregions_follow_link(index, run, page, slot), page->links[slot].last_word,
-                        word, InvalidBuffer};
-        if (next->place.kind == SKREGIONS_ROW_PAGE)
-            break;
-        count++;
-        while (word < query->word_count && query->words[word] < next->last_word)
+        last_word = page->links[slots.first].last_word;
+        visits[count++] = (visit){skregions_follow_link(index, run, page, slots.first), last_word,
+                                  word, InvalidBuffer};
+        while (word < query->word_count && query->words[word] < last_word)
             word++;
     }
     return count;
@@ -81,10 +80,12 @@ static void prefetch_postings(Buffer buffer, uint32 word) {
         __builtin_prefetch(start + at);
 }
 
-static void search_page(const skregions_index *index, const visit *at, skregions_pairs *pairs) {
+static void search_page(const skregions_index *index, const skregions_part *part, const visit *at,
+                        skregions_pairs *pairs) {
     const skregions_posting_page *page = rbir_page(at->buffer);
     const skregions_stored_posting *end = page->postings + page->header.count;
     const skregions_query *query = pairs->query;
+    uint32 unmerged = skregions_first_posting(&part->run, page);
 
     for (int word = at->word; word < query->word_count && query->words[word] <= at->last_word;
          word++) {
@@ -95,20 +96,20 @@ static void search_page(const skregions_index *index, const visit *at, skregions
             continue;
         first = skregions_first_key(page, query->words[word]);
         next = skregions_first_key(page, query->words[word] + 1);
-        for (posting = page->postings + find_stretch(page, first);
+        for (posting = page->postings + Max(find_stretch(page, first), unmerged);
              posting < end && posting->key < first;)
             posting++;
         for (; posting < end && posting->key < next; posting++) {
-            uint32 row = skregions_row_of(page, posting->key);
+            uint32 row = skregions_renumber(index, part, skregions_row_of(page, posting->key));
 
-            if (unlikely(row >= pairs->rows))
-                rbir_report_damage(index->relation, at->place.block, "a row is out of range");
-            skregions_try_entry(pairs, word, row, posting->pose, posting->signature);
+            if (row != SKREGIONS_DROPPED)
+                skregions_try_entry(pairs, word, row, posting->pose, posting->signature);
         }
     }
 }
 
-static bool search_pages(skregions_index *index, visit *visits, int count, skregions_pairs *pairs) {
+static bool search_pages(skregions_index *index, const skregions_part *part, visit *visits,
+                         int count, skregions_pairs *pairs) {
     int pinned = 0;
 
     for (int i = 0; i < count; i++) {
@@ -127,13 +128,13 @@ static bool search_pages(skregions_index *index, visit *visits, int count, skreg
                 ReleaseBuffer(visits[i].buffer);
             return false;
         }
-        search_page(index, &visits[i], pairs);
+        search_page(index, part, &visits[i], pairs);
         UnlockReleaseBuffer(visits[i].buffer);
     }
     return true;
 }
 
-/* Returns the number of visits below the page, or -1 if the run is gone. */
+/* Returns the number of visits below the page, or -1 if it is merged away. */
 static int descend(skregions_index *index, const skregions_run *run, const visit *from,
                    const skregions_query *query, visit *visits) {
     Buffer buffer = skregions_lock_to_read(index, from->place);
@@ -146,19 +147,21 @@ static int descend(skregions_index *index, const skregions_run *run, const visit
     return count;
 }
 
-bool skregions_look_up_sorted(skregions_index *index, const skregions_run *run,
-                              skregions_pairs *pairs) {
+bool skregions_look_up_part(skregions_index *index, const skregions_part *part,
+                            skregions_pairs *pairs) {
+    const skregions_run *run = &part->run;
     visit root = {.place = skregions_root_place(run)};
-    visit *directories = palloc(2 * (SKREGIONS_LINKS + 1) * sizeof(visit));
-    visit *leaves = directories + SKREGIONS_LINKS + 1;
+    visit *directories = palloc(2 * SKREGIONS_LINKS * sizeof(visit));
+    visit *leaves = directories + SKREGIONS_LINKS;
     int count = descend(index, run, &root, pairs->query, directories);
 
     for (int i = 0; i < count; i++) {
         int leaf_count = descend(index, run, &directories[i], pairs->query, leaves);
 
-        if (leaf_count < 0 || !search_pages(index, leaves, leaf_count, pairs))
+        if (leaf_count < 0 || !search_pages(index, part, leaves, leaf_count, pairs))
             return false;
     }
+    pfree(directories);
     return count >= 0;
 }
 

@@ -26,20 +26,24 @@ void skregions_rescan(IndexScanDesc scan, ScanKey keys, int key_count, ScanKey o
 void skregions_end_scan(IndexScanDesc scan) {
 }
 
-/* Returns the number of candidates. If the run is gone, its successor has the rest. */
-static int64 search_run(skregions_index *index, const skregions_run *run,
-                        const skregions_query *query, TIDBitmap *bitmap) {
+/* Adds the run's candidates, and counts them. False if it was merged away meanwhile. */
+static bool search_run(skregions_index *index, const skregions_run *run,
+                       const skregions_query *query, TIDBitmap *bitmap, int64 *found) {
     ItemPointerData *tids =
         skregions_is_list(run) ? palloc(run->rows * sizeof(ItemPointerData)) : NULL;
+    skregions_part *parts;
+    int count = skregions_find_parts(index, run, &parts);
     skregions_row_reader rows;
     skregions_pairs pairs;
-    int64 found = 0;
 
+    if (count == 0)
+        return false;
     skregions_begin_pairs(&pairs, query, run->rows);
     do {
-        if (!(tids ? skregions_look_up_list(index, run, &pairs, tids)
-                   : skregions_look_up_sorted(index, run, &pairs)))
-            return 0;
+        for (int i = 0; i < count; i++)
+            if (!(tids ? skregions_look_up_list(index, run, &pairs, tids)
+                       : skregions_look_up_part(index, &parts[i], &pairs)))
+                return false;
     } while (!skregions_pick_candidates(&pairs));
 
     skregions_begin_rows(&rows, index, run);
@@ -48,13 +52,13 @@ static int64 search_run(skregions_index *index, const skregions_run *run,
         ItemPointer tid = tids ? &tids[row] : skregions_read_row(&rows, row);
 
         if (!tid)
-            break;
+            return false;
         if (!skregions_is_dead(tid)) {
             tbm_add_tuples(bitmap, tid, 1, true);
-            found++;
+            ++*found;
         }
     }
-    return found;
+    return true;
 }
 
 static int64 search(Relation relation, const rbir_regionset *set, TIDBitmap *bitmap) {
@@ -70,10 +74,12 @@ static int64 search(Relation relation, const rbir_regionset *set, TIDBitmap *bit
     walk = skregions_begin_walk(&index);
     while (skregions_next_run(&walk, &run)) {
         MemoryContext caller = MemoryContextSwitchTo(context);
+        bool is_done = search_run(&index, &run, query, bitmap, &found);
 
-        found += search_run(&index, &run, query, bitmap);
         MemoryContextSwitchTo(caller);
         MemoryContextReset(context);
+        if (is_done)
+            skregions_finish_visit(&walk, &run);
     }
     return found;
 }

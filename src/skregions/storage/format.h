@@ -33,7 +33,7 @@ typedef struct skregions_header {
     uint32 kind;
     uint32 count;    /* of items; on a list page, of bytes */
     uint32 run;      /* SKREGIONS_NO_RUN on meta and map pages */
-    uint32 position; /* among the pages of its kind; row pages go on from the posting pages */
+    uint32 position; /* among the pages of its kind; posting pages go on from the row pages */
 } skregions_header;
 
 #define SKREGIONS_ITEMS(type, before)                                                              \
@@ -47,7 +47,8 @@ typedef enum skregions_run_state {
     SKREGIONS_OPEN_LIST = 1, /* takes new rows */
     SKREGIONS_FULL_LIST,     /* waits to be sorted */
     SKREGIONS_SORTED,
-    SKREGIONS_UNFINISHED, /* the output of a merge, which nobody reads yet */
+    SKREGIONS_PLANNED, /* the output of a merge before its first step, which nobody reads */
+    SKREGIONS_MERGING, /* after it: has all the rows, and the postings that its inputs have given */
 } skregions_run_state;
 
 /* Some rows with all their postings. A run numbers its rows from 0. */
@@ -63,10 +64,9 @@ typedef struct skregions_run {
     BlockNumber
         next_block; /* in its newest extent; a multiple of the extent's size if none is left */
 
-    /* While it is being merged. */
-    uint32 target;       /* the id of the output, else SKREGIONS_NO_RUN */
-    uint32 dropped_rows; /* those that were dead when the merge began */
-    uint32 merged_pages, merged_on_page;
+    /* While it is being merged, its row pages do not change. */
+    uint32 target;                       /* the id of the output, else SKREGIONS_NO_RUN */
+    uint32 merged_pages, merged_on_page; /* the postings before these are the output's now */
 } skregions_run;
 
 #define SKREGIONS_MAX_RUNS SKREGIONS_ITEMS(skregions_run, 5 * sizeof(uint32))
@@ -82,7 +82,7 @@ typedef struct skregions_meta_page {
 } skregions_meta_page;
 
 #define SKREGIONS_EACH_RUN(run, meta)                                                              \
-    for (const skregions_run *run = (meta)->runs; (run) < (meta)->runs + (meta)->header.count;     \
+    for (const skregions_run *(run) = (meta)->runs; (run) < (meta)->runs + (meta)->header.count;   \
          (run)++)
 
 /*
@@ -111,13 +111,12 @@ typedef struct skregions_list_page {
     char fragments[SKREGIONS_ITEMS(char, sizeof(BlockNumber))];
 } skregions_list_page;
 
-/* The root points to directory pages, and those to posting pages and then to row pages. */
+/* The root points to directory pages, and those to row pages and then to posting pages. */
 typedef struct skregions_link {
-    uint32 last_word; /* below the link; SKREGIONS_NO_WORD for row pages */
+    uint32 last_word; /* below the link; 0 for row pages */
     BlockNumber block;
 } skregions_link;
 
-#define SKREGIONS_NO_WORD PG_UINT32_MAX
 #define SKREGIONS_LINKS SKREGIONS_ITEMS(skregions_link, 0)
 
 typedef struct skregions_directory_page {
@@ -153,20 +152,15 @@ typedef struct skregions_posting_page {
 #define SKREGIONS_MAX_RUN_POSTINGS                                                                 \
     ((uint32)Min(SKREGIONS_LINKS * SKREGIONS_LINKS / 10 * 9 * SKREGIONS_POSTINGS, PG_INT32_MAX))
 
-/* The table rows, by row number. A dead one has no offset, and its fate in place of the block. */
+/* The table rows, by row number. A dead one is invalid. */
 #define SKREGIONS_ROWS SKREGIONS_ITEMS(ItemPointerData, 0)
-
-typedef enum skregions_dead_row {
-    SKREGIONS_DROPPED_ROW,  /* the run's merge, now or later, leaves it out */
-    SKREGIONS_NUMBERED_ROW, /* it died during the merge, whose output has a number for it */
-} skregions_dead_row;
 
 typedef struct skregions_row_page {
     skregions_header header;
     ItemPointerData tids[SKREGIONS_ROWS];
 } skregions_row_page;
 
-StaticAssertDecl(sizeof(skregions_header) == 40 && sizeof(skregions_run) == 56 &&
+StaticAssertDecl(sizeof(skregions_header) == 40 && sizeof(skregions_run) == 52 &&
                      sizeof(skregions_fragment) == 12 &&
                      offsetof(skregions_meta_page, runs) == 60 &&
                      offsetof(skregions_posting_page, postings) == 112,
@@ -180,12 +174,13 @@ static inline uint32 skregions_row_pages(const skregions_run *run) {
     return (run->rows + SKREGIONS_ROWS - 1) / SKREGIONS_ROWS;
 }
 
-static inline bool skregions_is_dead(const ItemPointerData *tid) {
-    return tid->ip_posid == InvalidOffsetNumber;
+/* The position of the first posting page that the run still answers for. */
+static inline uint32 skregions_first_unmerged(const skregions_run *run) {
+    return skregions_row_pages(run) + run->merged_pages;
 }
 
-static inline bool skregions_is_dropped(const ItemPointerData *tid) {
-    return skregions_is_dead(tid) && ItemPointerGetBlockNumberNoCheck(tid) == SKREGIONS_DROPPED_ROW;
+static inline bool skregions_is_dead(const ItemPointerData *tid) {
+    return tid->ip_posid == InvalidOffsetNumber;
 }
 
 #endif

@@ -76,6 +76,15 @@ Buffer skregions_pin(skregions_index *index, BlockNumber block) {
     return ReadBufferExtended(index->relation, MAIN_FORKNUM, block, RBM_NORMAL, index->strategy);
 }
 
+bool skregions_is_merged_away(skregions_index *index, skregions_place place) {
+    const skregions_run *run;
+
+    skregions_read_meta(index);
+    run = skregions_find_run(index, place.run);
+    return !run ||
+           (place.kind == SKREGIONS_POSTING_PAGE && place.position < skregions_first_unmerged(run));
+}
+
 bool skregions_lock_pinned(skregions_index *index, Buffer buffer, skregions_place place) {
     LockBuffer(buffer, BUFFER_LOCK_SHARE);
     if (likely(is_at(rbir_page(buffer), place))) {
@@ -83,8 +92,7 @@ bool skregions_lock_pinned(skregions_index *index, Buffer buffer, skregions_plac
         return true;
     }
     UnlockReleaseBuffer(buffer);
-    skregions_read_meta(index);
-    if (skregions_find_run(index, place.run))
+    if (!skregions_is_merged_away(index, place))
         rbir_report_damage(index->relation, place.block, WRONG_PAGE);
     return false;
 }
@@ -155,10 +163,12 @@ void skregions_create(Relation relation, ForkNumber fork) {
 
 static bool has_sound_target(const skregions_meta_page *meta, const skregions_run *input) {
     if (input->target == SKREGIONS_NO_RUN)
-        return true;
+        return input->merged_pages == 0 && input->merged_on_page == 0;
     SKREGIONS_EACH_RUN (run, meta)
         if (run->id == input->target)
-            return run->state == SKREGIONS_UNFINISHED;
+            return input->state == SKREGIONS_SORTED
+                       ? run->state >= SKREGIONS_PLANNED
+                       : input->state == SKREGIONS_FULL_LIST && run->state == SKREGIONS_PLANNED;
     return false;
 }
 
@@ -168,8 +178,8 @@ static bool are_runs_sound(const skregions_meta_page *meta) {
 
     SKREGIONS_EACH_RUN (run, meta) {
         if (run->id <= previous || run->oldest > run->id || run->state < SKREGIONS_OPEN_LIST ||
-            run->state > SKREGIONS_UNFINISHED || run->rows > SKREGIONS_MAX_RUN_ROWS ||
-            run->dead_rows > run->rows || run->dropped_rows > run->dead_rows ||
+            run->state > SKREGIONS_MERGING || run->rows > SKREGIONS_MAX_RUN_ROWS ||
+            run->dead_rows > run->rows || run->merged_pages > run->pages ||
             !has_sound_target(meta, run) ||
             run->pages > SKREGIONS_LINKS * SKREGIONS_LINKS - skregions_row_pages(run))
             return false;

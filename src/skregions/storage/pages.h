@@ -45,9 +45,12 @@ typedef struct skregions_place {
 
 Buffer skregions_pin(skregions_index *index, BlockNumber block);
 
+/* Reads the meta page again, to learn whether the page may have been given to another run. */
+bool skregions_is_merged_away(skregions_index *index, skregions_place place);
+
 /*
- * Locks a pinned page for reading. If its run has been merged away and the page reused, this
- * releases the page, reads the meta page again and returns false. Any other misfit is an error.
+ * Locks a pinned page for reading. If it has been merged away and reused, this releases it, reads
+ * the meta page again and returns false. Any other misfit is an error.
  */
 bool skregions_lock_pinned(skregions_index *index, Buffer buffer, skregions_place place);
 /* Pins too, and returns InvalidBuffer in place of false. */

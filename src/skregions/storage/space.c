@@ -19,7 +19,7 @@ static uint32 find_free_extent(skregions_index *index) {
     while (extent < extents) {
         Buffer buffer = skregions_lock_held(index, map_place(extent), BUFFER_LOCK_SHARE);
         const skregions_map_page *map = rbir_page(buffer);
-        uint32 known = SKREGIONS_NO_RUN;
+        uint32 known = PG_UINT32_MAX;
         bool is_free = false;
 
         do {
@@ -58,11 +58,22 @@ static void add_extent(skregions_index *index) {
     index->meta.extents++;
 }
 
-static uint32 claim_extent(skregions_index *index, Buffer meta, uint32 owner) {
-    uint32 extent = find_free_extent(index), slot;
-    GenericXLogState *change;
+static void set_owner(skregions_index *index, Buffer meta, uint32 extent, uint32 owner) {
+    Buffer buffer = skregions_lock_held(index, map_place(extent), BUFFER_LOCK_EXCLUSIVE);
+    GenericXLogState *change = GenericXLogStart(index->relation);
+    uint32 slot = extent % SKREGIONS_GROUP_EXTENTS;
     skregions_map_page *map;
-    Buffer buffer;
+
+    skregions_log_meta(index, meta, change);
+    map = (skregions_map_page *)GenericXLogRegisterBuffer(change, buffer, 0);
+    map->owners[slot] = owner;
+    skregions_set_count(map, Max(map->header.count, slot + 1));
+    GenericXLogFinish(change);
+    UnlockReleaseBuffer(buffer);
+}
+
+static uint32 claim_extent(skregions_index *index, Buffer meta, uint32 owner) {
+    uint32 extent = find_free_extent(index);
 
     if (extent == index->meta.extents) {
         if (holds_map(extent))
@@ -71,17 +82,17 @@ static uint32 claim_extent(skregions_index *index, Buffer meta, uint32 owner) {
         add_extent(index);
     }
     index->meta.first_free = extent + 1;
-    slot = extent % SKREGIONS_GROUP_EXTENTS;
-
-    buffer = skregions_lock_held(index, map_place(extent), BUFFER_LOCK_EXCLUSIVE);
-    change = GenericXLogStart(index->relation);
-    skregions_log_meta(index, meta, change);
-    map = (skregions_map_page *)GenericXLogRegisterBuffer(change, buffer, 0);
-    map->owners[slot] = owner;
-    skregions_set_count(map, Max(map->header.count, slot + 1));
-    GenericXLogFinish(change);
-    UnlockReleaseBuffer(buffer);
+    set_owner(index, meta, extent, owner);
     return extent;
+}
+
+void skregions_free_extent(skregions_index *index, BlockNumber block) {
+    Buffer meta = skregions_lock_meta(index, BUFFER_LOCK_EXCLUSIVE);
+    uint32 extent = block / SKREGIONS_EXTENT_PAGES;
+
+    index->meta.first_free = Min(index->meta.first_free, extent);
+    set_owner(index, meta, extent, SKREGIONS_NO_RUN);
+    UnlockReleaseBuffer(meta);
 }
 
 BlockNumber skregions_take_block(skregions_index *index, Buffer meta, skregions_run *run) {

@@ -10,6 +10,9 @@
  */
 BlockNumber skregions_take_block(skregions_index *index, Buffer meta, skregions_run *run);
 
+/* The one that holds this block. */
+void skregions_free_extent(skregions_index *index, BlockNumber block);
+
 /* From the copy of the meta page, which the caller holds. Saving that frees the run's extents. */
 void skregions_remove_run(skregions_index *index, uint32 id);
 

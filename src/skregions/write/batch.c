@@ -51,10 +51,10 @@ void skregions_write_batch(skregions_batch *batch, skregions_writer *writer) {
     skregions_source *sources[] = {&source};
 
     skregions_sort_batch(batch);
-    while (!skregions_write_postings(writer, sources, 1, PAGES_BETWEEN_INTERRUPTS))
-        CHECK_FOR_INTERRUPTS();
     for (uint32 row = 0; row < batch->rows; row++)
         skregions_write_row(writer, &batch->tids[row]);
+    while (!skregions_write_postings(writer, sources, 1, PAGES_BETWEEN_INTERRUPTS))
+        CHECK_FOR_INTERRUPTS();
 }
 
 void skregions_end_batch(skregions_batch *batch) {

@@ -26,7 +26,7 @@
 #define POSTINGS_PER_READ 200
 #define TAPE_BUFFER_BYTES (4 * BLCKSZ)
 
-/* On its tape: the postings, then the TIDs. */
+/* On its tape: the TIDs, then the postings. */
 typedef struct spilled_batch {
     skregions_source source;
     LogicalTape *tape;
@@ -97,8 +97,8 @@ static void spill_batch(build_state *build) {
                                .unread = batch->count,
                                .rows = batch->rows};
     skregions_sort_batch(batch);
-    LogicalTapeWrite(spilled->tape, batch->postings, batch->count * sizeof(skregions_posting));
     LogicalTapeWrite(spilled->tape, batch->tids, batch->rows * sizeof(ItemPointerData));
+    LogicalTapeWrite(spilled->tape, batch->postings, batch->count * sizeof(skregions_posting));
     LogicalTapeRewindForRead(spilled->tape, TAPE_BUFFER_BYTES);
     build->spilled = lappend(build->spilled, spilled);
     batch->first_row += batch->rows;
@@ -109,18 +109,10 @@ static void merge_spilled(build_state *build, skregions_writer *writer, uint32 r
     int count = list_length(build->spilled);
     skregions_source **sources = palloc(count * sizeof(skregions_source *));
 
-    for (int i = 0; i < count; i++)
-        sources[i] = list_nth(build->spilled, i);
-    while (!skregions_write_postings(writer, sources, count, PAGES_BETWEEN_REPORTS)) {
-        uint64 unwritten = build->postings - skregions_written_postings(writer);
-
-        CHECK_FOR_INTERRUPTS();
-        pgstat_progress_update_param(PROGRESS_CREATEIDX_TUPLES_DONE,
-                                     build->rows - (int64)(unwritten * rows / build->postings));
-    }
     for (int i = 0; i < count; i++) {
         spilled_batch *spilled = list_nth(build->spilled, i);
 
+        sources[i] = &spilled->source;
         for (uint32 row = 0; row < spilled->rows; row++) {
             ItemPointerData tid;
 
@@ -128,13 +120,20 @@ static void merge_spilled(build_state *build, skregions_writer *writer, uint32 r
             skregions_write_row(writer, &tid);
         }
     }
+    while (!skregions_write_postings(writer, sources, count, PAGES_BETWEEN_REPORTS)) {
+        uint64 unwritten = build->postings - skregions_written_postings(writer);
+
+        CHECK_FOR_INTERRUPTS();
+        pgstat_progress_update_param(PROGRESS_CREATEIDX_TUPLES_DONE,
+                                     build->rows - (int64)(unwritten * rows / build->postings));
+    }
     LogicalTapeSetClose(build->tapes);
 }
 
 static void write_run(build_state *build) {
     skregions_index *index = &build->index;
     Buffer meta = skregions_lock_meta(index, BUFFER_LOCK_EXCLUSIVE);
-    skregions_run run = *skregions_add_run(index, SKREGIONS_UNFINISHED);
+    skregions_run run = *skregions_add_run(index, SKREGIONS_PLANNED);
     skregions_writer *writer;
 
     skregions_save_meta(index, meta);

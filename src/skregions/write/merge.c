@@ -6,21 +6,25 @@
 #include "utils/memutils.h"
 
 #include "skregions/storage/list.h"
+#include "skregions/storage/parts.h"
 #include "skregions/storage/reader.h"
 #include "skregions/storage/space.h"
 #include "skregions/write/batch.h"
 
-#define NO_NUMBER PG_UINT32_MAX
-#define MISCOUNTED "a run's rows are miscounted"
+/*
+ * An input's pages are freed this part of the run behind the merge. So a reader has to start again
+ * only if the merge gains that much on it, which can happen only a few times.
+ */
+#define KEPT_PART 8
 
 typedef struct input {
     skregions_source source;
     skregions_index *index;
-    skregions_run run;
-    uint32 first_row; /* in the output */
-    uint32 *numbers;  /* of each row in the output; NULL if no row is dropped */
-    uint32 next_page;
-    skregions_posting postings[SKREGIONS_POSTINGS]; /* of the page before that, renumbered */
+    const skregions_part *part;
+    uint32 next_position;
+    /* Of the page before that: the postings that are kept, renumbered, and their places on it. */
+    skregions_posting postings[SKREGIONS_POSTINGS];
+    uint16 places[SKREGIONS_POSTINGS];
 } input;
 
 bool skregions_lock_merging(skregions_index *index, bool wait) {
@@ -38,7 +42,7 @@ void skregions_unlock_merging(skregions_index *index) {
 
 uint32 skregions_begin_merge(skregions_index *index, const uint32 *inputs, int count) {
     Buffer meta = skregions_lock_meta(index, BUFFER_LOCK_EXCLUSIVE);
-    skregions_run *output = skregions_add_run(index, SKREGIONS_UNFINISHED);
+    skregions_run *output = skregions_add_run(index, SKREGIONS_PLANNED);
 
     for (int i = 0; i < count; i++) {
         skregions_run *run = skregions_find_run(index, inputs[i]);
@@ -46,8 +50,7 @@ uint32 skregions_begin_merge(skregions_index *index, const uint32 *inputs, int c
         if (run->state == SKREGIONS_OPEN_LIST)
             run->state = SKREGIONS_FULL_LIST;
         run->target = output->id;
-        run->dropped_rows = run->dead_rows;
-        output->rows += run->rows - run->dropped_rows;
+        output->rows += run->rows - run->dead_rows;
         output->oldest = Min(output->oldest, run->oldest);
     }
     skregions_save_meta(index, meta);
@@ -72,141 +75,126 @@ static void sort_list(skregions_index *index, const skregions_run *list, skregio
     skregions_write_batch(&batch, writer);
 }
 
-static void number_rows(input *from) {
-    uint32 next = from->first_row;
-    skregions_row_reader rows;
-
-    from->numbers = palloc(from->run.rows * sizeof(uint32));
-    skregions_begin_rows(&rows, from->index, &from->run);
-    for (uint32 row = 0; row < from->run.rows; row++)
-        from->numbers[row] =
-            skregions_is_dropped(skregions_read_row(&rows, row)) ? NO_NUMBER : next++;
-    if (next - from->first_row != from->run.rows - from->run.dropped_rows)
-        rbir_report_damage(from->index->relation, from->run.first, MISCOUNTED);
-}
-
 static bool read_next_page(skregions_source *source) {
     input *from = (input *)source;
+    const skregions_run *run = &from->part->run;
     PGAlignedBlock copy;
     skregions_posting_page *page = (skregions_posting_page *)copy.data;
-    skregions_posting *end = from->postings;
-
-    if (from->next_page >= from->run.pages || from->run.dropped_rows == from->run.rows)
-        return false;
-    skregions_read_postings(from->index, &from->run, from->next_page++, page);
-    for (uint32 at = 0; at < page->header.count; at++) {
-        *end = skregions_posting_at(page, (int)at);
-        if (end->row >= from->run.rows)
-            rbir_report_damage(from->index->relation, from->run.first, MISCOUNTED);
-        end->row = from->numbers ? from->numbers[end->row] : from->first_row + end->row;
-        end += end->row != NO_NUMBER;
-    }
-    source->next = from->postings;
-    source->end = end;
-    return true;
-}
-
-/* The same rows are dropped in every step, so a count of postings marks a place on a page. */
-static void resume_input(input *from) {
-    if (from->run.dropped_rows > 0)
-        number_rows(from);
-    from->source.refill = read_next_page;
-    from->next_page = from->run.merged_pages;
-    if (read_next_page(&from->source))
-        from->source.next += Min(from->run.merged_on_page, from->source.end - from->source.next);
-}
-
-static void note_place(const input *from, skregions_run *run) {
-    if (!from->source.next)
-        return;
-    run->merged_pages = from->next_page - 1;
-    run->merged_on_page = from->source.next - from->postings;
-}
-
-static void copy_rows(const input *from, skregions_writer *writer) {
-    skregions_row_reader rows;
-
-    skregions_begin_rows(&rows, from->index, &from->run);
-    for (uint32 row = 0; row < from->run.rows; row++) {
-        ItemPointerData tid = *skregions_read_row(&rows, row);
-
-        if (skregions_is_dropped(&tid))
-            continue;
-        if (skregions_is_dead(&tid))
-            ItemPointerSetBlockNumber(&tid, SKREGIONS_DROPPED_ROW);
-        skregions_write_row(writer, &tid);
-    }
-}
-
-/* Returns whether the merge is complete. */
-static bool merge_sorted(input **inputs, int count, skregions_writer *writer, uint32 pages) {
-    skregions_source *sources[SKREGIONS_MAX_RUNS];
-
-    for (int i = 0; i < count; i++) {
-        resume_input(inputs[i]);
-        sources[i] = &inputs[i]->source;
-        /* A step that reads a large run's rows should get enough done to be worth it. */
-        pages += inputs[i]->numbers ? skregions_row_pages(&inputs[i]->run) / 4 : 0;
-    }
-    if (!skregions_write_postings(writer, sources, count, pages))
-        return false;
-    for (int i = 0; i < count; i++)
-        copy_rows(inputs[i], writer);
-    return true;
-}
-
-/* In the order of the meta page, which never changes. Returns their number. */
-static int find_inputs(skregions_index *index, const skregions_run *output, input **inputs) {
-    uint32 rows = 0;
+    skregions_place place;
     int count = 0;
 
-    SKREGIONS_EACH_RUN (run, &index->meta) {
-        if (run->target != output->id)
-            continue;
-        inputs[count] = palloc(sizeof(input));
-        *inputs[count++] = (input){.index = index, .run = *run, .first_row = rows};
-        rows += run->rows - run->dropped_rows;
-        if (run->state != SKREGIONS_SORTED && (run->state != SKREGIONS_FULL_LIST || count > 1))
+    if (from->next_position == skregions_row_pages(run) + run->pages || run->dead_rows == run->rows)
+        return false;
+    skregions_locate(from->index, run, from->next_position++, &place);
+    skregions_copy_page(from->index, place, page);
+    for (uint32 at = skregions_first_posting(run, page); at < page->header.count; at++) {
+        skregions_posting posting = skregions_posting_at(page, (int)at);
+
+        posting.row = skregions_renumber(from->index, from->part, posting.row);
+        from->postings[count] = posting;
+        from->places[count] = at;
+        count += posting.row != SKREGIONS_DROPPED;
+    }
+    source->next = from->postings;
+    source->end = from->postings + count;
+    return true;
+}
+
+static void note_progress(const input *from, skregions_run *run) {
+    bool is_exhausted = from->source.next == from->source.end;
+
+    run->merged_pages =
+        is_exhausted ? run->pages : from->next_position - 1 - skregions_row_pages(run);
+    run->merged_on_page = is_exhausted ? 0 : from->places[from->source.next - from->postings];
+}
+
+static void copy_live_rows(skregions_index *index, const skregions_part *from,
+                           skregions_writer *writer) {
+    skregions_row_reader rows;
+
+    skregions_begin_rows(&rows, index, &from->run);
+    for (uint32 row = 0; row < from->run.rows; row++)
+        if (skregions_renumber(index, from, row) != SKREGIONS_DROPPED)
+            skregions_write_row(writer, skregions_read_row(&rows, row));
+}
+
+/* The first of the parts is the output. Notes each input's progress in its part. */
+static void merge_sorted(skregions_index *index, skregions_part *parts, int count,
+                         skregions_writer *writer, uint32 pages) {
+    skregions_source *sources[SKREGIONS_MAX_RUNS];
+    input *inputs = palloc0(count * sizeof(input));
+
+    for (int i = 1; i < count; i++) {
+        if (skregions_is_list(&parts[i].run))
             rbir_report_damage(index->relation, SKREGIONS_META_BLOCK, "a merge has a wrong input");
+        if (parts[0].run.state == SKREGIONS_PLANNED)
+            copy_live_rows(index, &parts[i], writer);
+        inputs[i].source.refill = read_next_page;
+        inputs[i].index = index;
+        inputs[i].part = &parts[i];
+        inputs[i].next_position = skregions_first_unmerged(&parts[i].run);
+        sources[i - 1] = &inputs[i].source;
+        /* A step that reads a large run's rows should get enough done to be worth it. */
+        pages += parts[i].numbers ? skregions_row_pages(&parts[i].run) / 4 : 0;
     }
-    if (count == 0 || rows != output->rows)
-        rbir_report_damage(index->relation, SKREGIONS_META_BLOCK, MISCOUNTED);
-    return count;
+    skregions_write_postings(writer, sources, count - 1, pages);
+    for (int i = 1; i < count; i++)
+        note_progress(&inputs[i], &parts[i].run);
 }
 
-static void record_step(skregions_index *index, const skregions_run *output, input **inputs,
-                        int count, bool is_complete) {
+static uint32 freed_pages(const skregions_run *run) {
+    return run->merged_pages - Min(run->merged_pages, run->pages / KEPT_PART);
+}
+
+/* Frees the extents that hold nothing but merged postings. One that a crash skips goes with the
+ * run. */
+static void free_merged(skregions_index *index, const skregions_run *run, uint32 already_freed) {
+    uint32 last = SKREGIONS_EXTENT_PAGES - 1, start = skregions_row_pages(run);
+
+    for (uint32 page = Max(already_freed, last); page < freed_pages(run); page++) {
+        skregions_place first, end;
+
+        skregions_locate(index, run, start + page, &end);
+        if (end.block % SKREGIONS_EXTENT_PAGES != last)
+            continue;
+        skregions_locate(index, run, start + page - last, &first);
+        if (first.block == end.block - last)
+            skregions_free_extent(index, end.block);
+    }
+}
+
+static void record_step(skregions_index *index, const skregions_part *parts, int count) {
     Buffer meta = skregions_lock_meta(index, BUFFER_LOCK_EXCLUSIVE);
+    bool is_complete = parts[0].run.state != SKREGIONS_MERGING;
+    uint32 already_freed[SKREGIONS_MAX_RUNS];
 
-    *skregions_find_run(index, output->id) = *output;
     for (int i = 0; i < count; i++) {
-        if (is_complete)
-            skregions_remove_run(index, inputs[i]->run.id);
-        else
-            note_place(inputs[i], skregions_find_run(index, inputs[i]->run.id));
+        skregions_run *run = skregions_find_run(index, parts[i].run.id);
+
+        already_freed[i] = freed_pages(run);
+        *run = parts[i].run;
+        if (i > 0 ? is_complete : run->rows == 0)
+            skregions_remove_run(index, run->id);
     }
-    if (output->rows == 0)
-        skregions_remove_run(index, output->id);
     skregions_save_meta(index, meta);
+    for (int i = 1; i < count && !is_complete; i++)
+        free_merged(index, &parts[i].run, already_freed[i]);
 }
 
-static void take_step(skregions_index *index, skregions_run output, uint32 pages) {
-    input *inputs[SKREGIONS_MAX_RUNS];
-    int count = find_inputs(index, &output, inputs);
-    bool is_complete = true;
+static void take_step(skregions_index *index, const skregions_run *output, uint32 pages) {
+    skregions_part *parts;
+    int count = skregions_find_parts(index, output, &parts);
 
-    if (output.rows > 0) {
-        skregions_writer *writer = skregions_begin_writer(index, &output);
+    if (parts[0].run.rows > 0) {
+        skregions_writer *writer = skregions_begin_writer(index, &parts[0].run);
 
-        if (skregions_is_list(&inputs[0]->run))
-            sort_list(index, &inputs[0]->run, writer);
+        if (count == 2 && skregions_is_list(&parts[1].run))
+            sort_list(index, &parts[1].run, writer);
         else
-            is_complete = merge_sorted(inputs, count, writer, pages);
-        output = skregions_end_writer(writer);
-        if (is_complete != (output.state == SKREGIONS_SORTED))
-            rbir_report_damage(index->relation, SKREGIONS_META_BLOCK, MISCOUNTED);
+            merge_sorted(index, parts, count, writer, pages);
+        parts[0].run = skregions_end_writer(writer);
     }
-    record_step(index, &output, inputs, count, is_complete);
+    record_step(index, parts, count);
 }
 
 void skregions_continue_merge(skregions_index *index, uint32 output, uint32 pages) {
@@ -216,7 +204,7 @@ void skregions_continue_merge(skregions_index *index, uint32 output, uint32 page
 
     /* A step is short. Under a tight timeout, one that could be cancelled might never be done. */
     HOLD_INTERRUPTS();
-    take_step(index, *skregions_find_run(index, output), pages);
+    take_step(index, skregions_find_run(index, output), pages);
     RESUME_INTERRUPTS();
     MemoryContextSwitchTo(caller);
     MemoryContextDelete(step);

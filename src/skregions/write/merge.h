@@ -1,6 +1,6 @@
 /*
  * Merges runs into one, a step at a time. All that a merge knows between steps is in the meta page,
- * so any backend can take the next. Searches read the inputs until the last step replaces them.
+ * so any backend can take the next. Each step frees room that the next ones reuse.
  *
  * Steps, and VACUUM's changes to rows, need the merge lock.
  */

@@ -7,6 +7,8 @@
  */
 #include "skregions/write/policy.h"
 
+#include "miscadmin.h"
+
 #include "skregions/options.h"
 #include "skregions/write/merge.h"
 
@@ -15,14 +17,14 @@
 #define SHORT_STEP_PART 8
 #define LEAST_STEP_PAGES 4
 
-/* Beyond either, inserts are outrunning the merges, and wait for their turn to help. */
+/* Beyond either, inserts are outrunning the merges. They then wait, and take several steps. */
 #define MOST_FULL_LISTS 2
 #define MOST_RUNS (SKREGIONS_MAX_RUNS / 2)
+#define MOST_STEPS 32
 
-/* VACUUM rewrites a run of which this part is dead, and gathers runs below this part of all. */
+/* VACUUM rewrites a run if this part of it is dead, or if the smaller runs make up this part. */
 #define DEAD_PART 5
-#define SMALL_PART 16
-#define LEAST_GATHERED 3
+#define GATHERED_PART 2
 
 typedef struct plan {
     uint32 output; /* of a merge under way, or SKREGIONS_NO_RUN for one of these inputs */
@@ -108,7 +110,11 @@ void skregions_help_merge(skregions_index *index) {
 
     if (!plan_step(index, &next) || !skregions_lock_merging(index, is_behind(index)))
         return;
-    take_due_step(index, SHORT_STEP_PART);
+    for (int steps = 1; take_due_step(index, SHORT_STEP_PART); steps++) {
+        if (!is_behind(index) || steps == MOST_STEPS)
+            break;
+        CHECK_FOR_INTERRUPTS();
+    }
     skregions_unlock_merging(index);
 }
 
@@ -116,36 +122,47 @@ bool skregions_merge_some(skregions_index *index) {
     return take_due_step(index, 1);
 }
 
-static bool plan_gathering(const skregions_index *index, plan *next) {
-    uint64 all = 0, small, postings = 0, rows = 0;
-
-    SKREGIONS_EACH_RUN (run, &index->meta)
-        all += run->postings;
-    small = Max(all / SMALL_PART, skregions_list_postings(index->relation) / 2);
-    next->count = 0;
-    SKREGIONS_EACH_RUN (run, &index->meta) {
-        if (!is_idle(run) || run->postings > small ||
-            postings + run->postings > SKREGIONS_MAX_RUN_POSTINGS ||
-            rows + run->rows > SKREGIONS_MAX_RUN_ROWS)
-            continue;
-        postings += run->postings;
-        rows += run->rows;
-        next->inputs[next->count++] = run->id;
-    }
-    return next->count >= LEAST_GATHERED;
+static bool is_worth_purging(const skregions_run *run) {
+    return run->dead_rows > 0 && (uint64)run->dead_rows * DEAD_PART >= run->rows;
 }
 
-/* One run at a time, and the emptiest first: each is written into the room that the last freed. */
-static bool plan_purge(const skregions_index *index, plan *next) {
-    const skregions_run *best = NULL;
+static int compare_sizes(const void *a, const void *b) {
+    const skregions_run *first = a, *second = b;
+
+    return (first->postings > second->postings) - (first->postings < second->postings);
+}
+
+/* The largest run that is worth rewriting, with all smaller ones. That leaves few runs. */
+static bool plan_gathering(const skregions_index *index, plan *next) {
+    skregions_run runs[SKREGIONS_MAX_RUNS];
+    uint64 postings = 0, rows = 0;
+    int count = 0;
 
     SKREGIONS_EACH_RUN (run, &index->meta)
-        if (is_idle(run) && run->dead_rows >= (run->rows + DEAD_PART - 1) / DEAD_PART &&
-            (!best || run->rows - run->dead_rows < best->rows - best->dead_rows))
-            best = run;
-    next->count = best != NULL;
-    next->inputs[0] = best ? best->id : SKREGIONS_NO_RUN;
-    return best != NULL;
+        if (is_idle(run))
+            runs[count++] = *run;
+    qsort(runs, count, sizeof(skregions_run), compare_sizes);
+    next->count = 0;
+    for (int i = 0; i < count && postings + runs[i].postings <= SKREGIONS_MAX_RUN_POSTINGS &&
+                    rows + runs[i].rows <= SKREGIONS_MAX_RUN_ROWS;
+         i++) {
+        if (is_worth_purging(&runs[i]) || (i > 0 && postings * GATHERED_PART >= runs[i].postings))
+            next->count = i + 1;
+        next->inputs[i] = runs[i].id;
+        postings += runs[i].postings;
+        rows += runs[i].rows;
+    }
+    return next->count > 0;
+}
+
+static bool plan_purge(const skregions_index *index, plan *next) {
+    next->count = 1;
+    SKREGIONS_EACH_RUN (run, &index->meta) {
+        next->inputs[0] = run->id;
+        if (is_idle(run) && is_worth_purging(run))
+            return true;
+    }
+    return false;
 }
 
 bool skregions_begin_cleanup(skregions_index *index, bool may_gather) {

@@ -14,8 +14,6 @@
 /* The marks and their count reach the disk as one. Returns how many there are. */
 static uint32 mark_page(skregions_index *index, const skregions_run *run, uint32 position,
                         IndexBulkDeleteCallback is_dead, void *state) {
-    skregions_dead_row fate =
-        run->target == SKREGIONS_NO_RUN ? SKREGIONS_DROPPED_ROW : SKREGIONS_NUMBERED_ROW;
     PGAlignedBlock copy;
     skregions_row_page *page = (skregions_row_page *)copy.data;
     GenericXLogState *change;
@@ -27,7 +25,7 @@ static uint32 mark_page(skregions_index *index, const skregions_run *run, uint32
     skregions_copy_page(index, place, page);
     for (ItemPointer tid = page->tids; tid < page->tids + page->header.count; tid++) {
         if (!skregions_is_dead(tid) && is_dead(tid, state)) {
-            ItemPointerSet(tid, fate, InvalidOffsetNumber);
+            ItemPointerSetInvalid(tid);
             marked++;
         }
     }
@@ -47,19 +45,19 @@ static uint32 mark_page(skregions_index *index, const skregions_run *run, uint32
     return marked;
 }
 
-/* Only a sorted run has row pages. The walk comes to the list's successor later. */
-static void sort_list(skregions_index *index, const skregions_run *list) {
-    uint32 output = list->target != SKREGIONS_NO_RUN ? list->target
-                                                     : skregions_begin_merge(index, &list->id, 1);
+/* Hands the rows of a list, or of a planned merge's input, to a run in which they can be marked. */
+static void hand_over(skregions_index *index, const skregions_run *run) {
+    uint32 output =
+        run->target != SKREGIONS_NO_RUN ? run->target : skregions_begin_merge(index, &run->id, 1);
 
-    skregions_continue_merge(index, output, 0);
+    skregions_continue_merge(index, output, 1);
 }
 
-static void count_index(const skregions_index *index, IndexBulkDeleteResult *stats) {
+static void count_index(skregions_index *index, IndexBulkDeleteResult *stats) {
     stats->num_pages = RelationGetNumberOfBlocks(index->relation);
     stats->num_index_tuples = 0;
     SKREGIONS_EACH_RUN (run, &index->meta)
-        if (run->state != SKREGIONS_UNFINISHED)
+        if (skregions_has_own_rows(index, run))
             stats->num_index_tuples += run->rows - run->dead_rows;
 }
 
@@ -78,11 +76,13 @@ IndexBulkDeleteResult *skregions_bulk_delete(IndexVacuumInfo *info, IndexBulkDel
         rbir_vacuum_delay_point();
         skregions_lock_merging(&index, true);
         has_run = skregions_next_run(&walk, &run);
-        if (has_run && skregions_is_list(&run))
-            sort_list(&index, &run);
-        else if (has_run)
+        if (has_run && (skregions_is_list(&run) || run.target != SKREGIONS_NO_RUN)) {
+            hand_over(&index, &run);
+        } else if (has_run) {
             for (uint32 page = 0; page < skregions_row_pages(&run); page++)
-                stats->tuples_removed += mark_page(&index, &run, run.pages + page, is_dead, state);
+                stats->tuples_removed += mark_page(&index, &run, page, is_dead, state);
+            skregions_finish_visit(&walk, &run);
+        }
         skregions_unlock_merging(&index);
     }
     count_index(&index, stats);

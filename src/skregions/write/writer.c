@@ -1,4 +1,4 @@
-/* Writes a sorted run: its postings in order, then its rows. */
+/* Writes a sorted run: its rows, then its postings in order. */
 #include "skregions/write/writer.h"
 
 #include "lib/binaryheap.h"
@@ -17,8 +17,8 @@ struct skregions_writer {
     } root, directory, leaf;
     skregions_index *index;
     skregions_run run;
-    uint32 linked;       /* posting and row pages */
-    uint32 written_rows; /* those on the leaf included */
+    uint32 linked; /* posting and row pages */
+
     uint32 last_word;
 };
 
@@ -49,8 +49,9 @@ skregions_writer *skregions_begin_writer(skregions_index *index, const skregions
 
     writer->index = index;
     writer->run = *run;
-    writer->linked = run->pages;
-    if (writer->linked > 0) {
+    writer->run.state = SKREGIONS_MERGING;
+    if (run->state == SKREGIONS_MERGING) {
+        writer->linked = skregions_row_pages(run) + run->pages;
         resume_directory(writer);
     } else {
         writer->run.first = take_block(writer);
@@ -70,7 +71,7 @@ static void write_directory(skregions_writer *writer) {
 static void write_leaf(skregions_writer *writer) {
     skregions_directory_page *root = &writer->root.links, *directory = &writer->directory.links;
     uint32 number = writer->linked / SKREGIONS_LINKS, slot = writer->linked % SKREGIONS_LINKS;
-    skregions_link link = {SKREGIONS_NO_WORD, InvalidBlockNumber};
+    skregions_link link = {0, InvalidBlockNumber};
 
     if (writer->leaf.header.count == 0)
         return;
@@ -141,8 +142,8 @@ static int compare_sources(Datum a, Datum b, void *sources) {
 bool skregions_write_postings(skregions_writer *writer, skregions_source **sources, int count,
                               uint32 pages) {
     binaryheap *heap = binaryheap_allocate(Max(count, 1), compare_sources, sources);
-    bool is_exhausted;
 
+    write_leaf(writer);
     for (int i = 0; i < count; i++)
         if (has_posting(sources[i]))
             binaryheap_add(heap, Int32GetDatum(i));
@@ -161,9 +162,10 @@ bool skregions_write_postings(skregions_writer *writer, skregions_source **sourc
         }
     }
     write_leaf(writer);
-    is_exhausted = binaryheap_empty(heap);
+    if (binaryheap_empty(heap))
+        writer->run.state = SKREGIONS_SORTED;
     binaryheap_free(heap);
-    return is_exhausted;
+    return writer->run.state == SKREGIONS_SORTED;
 }
 
 void skregions_write_row(skregions_writer *writer, const ItemPointerData *tid) {
@@ -172,8 +174,6 @@ void skregions_write_row(skregions_writer *writer, const ItemPointerData *tid) {
     if (page->header.count == 0)
         begin_page(writer, page, SKREGIONS_ROW_PAGE, writer->linked);
     page->tids[page->header.count++] = *tid;
-    writer->run.dead_rows += skregions_is_dead(tid);
-    writer->written_rows++;
     if (page->header.count == SKREGIONS_ROWS)
         write_leaf(writer);
 }
@@ -185,12 +185,9 @@ uint32 skregions_written_postings(const skregions_writer *writer) {
 skregions_run skregions_end_writer(skregions_writer *writer) {
     skregions_run run;
 
-    write_leaf(writer);
     write_directory(writer);
     skregions_write_page(writer->index, writer->run.first, &writer->root);
     run = writer->run;
-    if (writer->written_rows == run.rows)
-        run.state = SKREGIONS_SORTED;
     pfree(writer);
     return run;
 }

@@ -1,5 +1,5 @@
 /*
- * Writes a sorted run: its postings in order, then its rows.
+ * Writes a sorted run: its rows, then its postings in order.
  *
  * Nothing counts until the caller copies the writer's run to the meta page. So after a failure, the
  * next writer goes on from the last pause and overwrites what came after it.
@@ -21,8 +21,10 @@ struct skregions_source {
     bool (*refill)(skregions_source *source);
 };
 
-/* Begins or goes on with an unfinished run, whose number of rows is set. */
+/* Begins a planned run, whose number of rows is set, or goes on with a merging one. */
 skregions_writer *skregions_begin_writer(skregions_index *index, const skregions_run *run);
+
+void skregions_write_row(skregions_writer *writer, const ItemPointerData *tid);
 
 /*
  * Merges the sources, whose rows rise from one to the next. Returns true once they are exhausted,
@@ -31,11 +33,10 @@ skregions_writer *skregions_begin_writer(skregions_index *index, const skregions
 bool skregions_write_postings(skregions_writer *writer, skregions_source **sources, int count,
                               uint32 pages);
 
-void skregions_write_row(skregions_writer *writer, const ItemPointerData *tid);
-
 uint32 skregions_written_postings(const skregions_writer *writer);
 
-/* Frees the writer. The run that it returns is sorted if all its rows were written. */
+/* Frees the writer. The run that it returns is sorted if the sources were exhausted, and else
+ * merging. */
 skregions_run skregions_end_writer(skregions_writer *writer);
 
 #endif
