@@ -85,12 +85,13 @@ def test_flat_and_tiny_copies_need_no_regions(library, tmp_path):
         assert hits_of(library, "--copies", save(tmp_path / name, picture)).keys() == {name}
 
 
-def test_logo_is_contained(library, folder, tmp_path):
+def test_logo_is_contained_and_makes_no_copy(library, folder, tmp_path):
     hits = hits_of(library, "--contains", save(tmp_path / "logo", LOGO))
     assert hits.keys() == {"marked 1", "marked 2"}
     assert_covers_much_of(hits["marked 1"]["box"], LOGO_BOX)
     cut_out = hits_of(library, "--contains", folder / "marked 1", "--region", "310,240,150,100")
     assert cut_out.keys() == hits.keys()
+    assert hits_of(library, "--copies", folder / "marked 1").keys() == {"marked 1"}
     output, errors = library.run("search", "--contains", folder / "flat")
     assert output == ""
     assert "too plain" in errors

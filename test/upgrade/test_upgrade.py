@@ -99,7 +99,8 @@ def upgrade(tmp_path_factory):
         server.install(ROOT)
         with server.connect("library") as db:
             before_update = answers(db)
-        for name in "library", "client", "bare":
+        # The client updates its own database.
+        for name in "library", "bare":
             with server.connect(name) as db:
                 db.execute("ALTER EXTENSION rbir UPDATE")
                 assert version_of(db) != RELEASE
@@ -175,6 +176,9 @@ def test_the_clients_table(upgrade):
     server, released = upgrade.server, upgrade.released
     assert len(released.rows) == PHOTOS
     assert paths_by_color(server) == released.paths != []
+    assert "00.jpg" in server.run(
+        "rbir", "search", "--copies", upgrade.folder / "00.jpg", "-d", "client"
+    )
 
     added = upgrade.folder / "spare.jpg"
     added.write_bytes((upgrade.folder / "00.jpg").read_bytes())
@@ -186,7 +190,9 @@ def test_the_clients_table(upgrade):
         assert "00.jpg" in found
         assert set(found) <= {"00.jpg", "spare.jpg"}
     with server.connect("client") as db:
+        assert version_of(db) != RELEASE
         assert len(verified_indexes(db)) >= 3
+        assert db.execute("SELECT count(regions) FROM images").fetchone() == (PHOTOS + 1,)
 
 
 def catalog_of(server, database):
