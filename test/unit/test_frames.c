@@ -7,6 +7,7 @@
 
 #include <cmocka.h>
 
+#include "countdown.h"
 #include "frame_files.h"
 #include "image/frames.h"
 
@@ -199,13 +200,6 @@ static void missing_frames_are_noticed(void **state) {
         assert_int_equal(unnoticed, format == GIF ? 2 : 0);
         free(file.bytes);
     }
-}
-
-static int polls_left;
-
-static bool should_stop(void) {
-    assert_true(polls_left >= 0);
-    return polls_left-- == 0;
 }
 
 static void every_poll_can_cancel(void **state) {

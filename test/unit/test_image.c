@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "base/vector.h"
+#include "countdown.h"
 #include "image/image.h"
 #include "image_files.h"
 
@@ -176,13 +177,6 @@ static void a_prefix_is_cut_short_or_has_every_pixel(void **state) {
         }
         free(file.bytes);
     }
-}
-
-static int polls_left;
-
-static bool should_stop(void) {
-    assert_true(polls_left >= 0);
-    return polls_left-- == 0;
 }
 
 /* LeakSanitizer sees to it that no way out leaks. */
