@@ -38,6 +38,13 @@ static inline rbir_frame_point rbir_map_point(const rbir_affine *map, rbir_frame
                               map->to.y + (int32_t)((map->yx * x + map->yy * y) / RBIR_AFFINE_ONE)};
 }
 
+/* How far a region of b is from where the map puts a region of a. */
+static inline int32_t rbir_miss(const rbir_affine *map, rbir_region_pose a, rbir_region_pose b) {
+    rbir_frame_point meant = rbir_map_point(map, rbir_center_of(a)), found = rbir_center_of(b);
+
+    return rbir_length(meant.x - found.x, meant.y - found.y);
+}
+
 /* A region's scale, in the steps of points. */
 static inline int32_t rbir_sigma_of(int size) {
     static const int32_t roots[RBIR_SIZES_PER_OCTAVE] = {256, 304, 362, 431};

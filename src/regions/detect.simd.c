@@ -2,20 +2,22 @@
  * Finds keypoints: peaks, in place and scale, of the size of the Hessian's determinant. They are
  * blobs where it is positive and saddles where it is negative.
  */
-#include <stdbool.h>
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "regions/scale_space.h"
 
-/* 5 x sigma ^ 4 makes levels comparable. Differences of pixels add a quarter to sigma ^ 2. */
-static const uint32_t LEVEL_GAINS[RBIR_BLUR_LEVELS] = {17, 39, 93, 224, 550};
+/* 5 x sigma ^ 4, which makes the responses of levels comparable. */
+static const uint32_t LEVEL_GAINS[RBIR_BLUR_LEVELS] = {13, 33, 83, 208, 524};
 
 /* A disc that is c gray levels off its ground responds with about 11,000 x c ^ 2. */
 #define MIN_RESPONSE (11000 * 2 * 2)
 /* For curvatures in the ratio r, this bounds r + 1 / r. */
 #define MAX_ELONGATION 8
 #define BORDER 2
+/* A lenient search takes a peak that the levels beside it outdo by less than a sixteenth. */
+#define LENIENCY_SHIFT 4
 
 typedef struct hessian {
     int16_t xx, yy, xy;
@@ -48,11 +50,17 @@ static inline uint32_t larger(uint32_t a, uint32_t b) {
     return a > b ? a : b;
 }
 
+static inline uint32_t to_beat(const uint32_t *peaks, int level, int shift) {
+    uint32_t beside = larger(peaks[level - 1], peaks[level + 1]);
+
+    return larger(larger(peaks[level], MIN_RESPONSE), beside - (beside >> shift));
+}
+
 /* For each level that is searched, the largest of the nine responses in each column around it. */
-static void column_peaks(const window *responses, ptrdiff_t stride, uint32_t *restrict low,
-                         uint32_t *restrict middle, uint32_t *restrict high) {
+static void column_peaks(const window *responses, ptrdiff_t stride, int shift,
+                         uint32_t *restrict low, uint32_t *restrict middle,
+                         uint32_t *restrict high) {
     window local = *responses;
-    uint32_t least = MIN_RESPONSE;
 
     for (ptrdiff_t x = 0; x < (stride & -RBIR_ROW_BLOCK); x++) {
         uint32_t peaks[RBIR_BLUR_LEVELS];
@@ -60,10 +68,9 @@ static void column_peaks(const window *responses, ptrdiff_t stride, uint32_t *re
         for (int level = 0; level < RBIR_BLUR_LEVELS; level++)
             peaks[level] = larger(larger(local.rows[level][0][x], local.rows[level][1][x]),
                                   local.rows[level][2][x]);
-        peaks[2] = larger(peaks[2], least);
-        low[x] = larger(larger(peaks[0], peaks[1]), peaks[2]);
-        middle[x] = larger(larger(peaks[1], peaks[2]), peaks[3]);
-        high[x] = larger(larger(peaks[2], peaks[3]), peaks[4]);
+        low[x] = to_beat(peaks, 1, shift);
+        middle[x] = to_beat(peaks, 2, shift);
+        high[x] = to_beat(peaks, 3, shift);
     }
 }
 
@@ -73,10 +80,13 @@ static void mark_peaks(const uint32_t *restrict responses, const uint32_t *restr
         marks[x] = responses[x] == larger(larger(peaks[x - 1], peaks[x]), peaks[x + 1]);
 }
 
-/* Where a parabola through three values peaks, in 256ths of a step from the middle one. */
+/* Where a parabola through three values peaks, in 256ths of a step from the middle one, up to half.
+ */
 static inline int32_t vertex(int64_t before, int64_t at, int64_t after) {
     int64_t curve = 2 * at - before - after;
 
+    if (before > at || after > at)
+        return after > before ? 128 : -128;
     return curve > 0 ? (int32_t)(128 * (after - before) / curve) : 0;
 }
 
@@ -136,7 +146,7 @@ static bool make_keypoint(const rbir_scale_space *space, int index, int level, i
     return true;
 }
 
-static int search_octave(const rbir_scale_space *space, int index, uint32_t *scratch,
+static int search_octave(const rbir_scale_space *space, int index, bool lenient, uint32_t *scratch,
                          rbir_keypoint *keypoints, int capacity) {
     const rbir_octave *octave = &space->octaves[index];
     ptrdiff_t stride = octave->stride, pitch = stride + RBIR_ROW_BLOCK;
@@ -156,7 +166,8 @@ static int search_octave(const rbir_scale_space *space, int index, uint32_t *scr
         }
         if (y < BORDER)
             continue;
-        column_peaks(&responses, stride, peaks, peaks + pitch, peaks + 2 * pitch);
+        column_peaks(&responses, stride, lenient ? LENIENCY_SHIFT : 31, peaks, peaks + pitch,
+                     peaks + 2 * pitch);
         for (int level = 1; level <= RBIR_LEVELS_PER_OCTAVE; level++) {
             const uint8_t *end = marks + octave->width - BORDER;
 
@@ -170,11 +181,11 @@ static int search_octave(const rbir_scale_space *space, int index, uint32_t *scr
     return count;
 }
 
-int RBIR_THIS_PATH(rbir_find_keypoints)(const rbir_scale_space *space, void *scratch,
+int RBIR_THIS_PATH(rbir_find_keypoints)(const rbir_scale_space *space, bool lenient, void *scratch,
                                         rbir_keypoint *keypoints, int capacity) {
     int count = 0;
 
     for (int index = space->count - 1; index >= 0; index--)
-        count += search_octave(space, index, scratch, keypoints + count, capacity - count);
+        count += search_octave(space, index, lenient, scratch, keypoints + count, capacity - count);
     return count;
 }

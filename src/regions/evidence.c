@@ -39,13 +39,6 @@ static int32_t ramp(int32_t part, int32_t whole, int32_t from, int32_t to) {
                      : 0;
 }
 
-/* Within 4%. */
-static int32_t length_of(int32_t x, int32_t y) {
-    int32_t longer = abs(x) > abs(y) ? abs(x) : abs(y), shorter = least(abs(x), abs(y));
-
-    return (int32_t)((123 * (int64_t)longer + 51 * (int64_t)shorter) / 128);
-}
-
 /* Regions that overlap say the same thing, so a link counts less for lying on a better one. */
 static int32_t novelty(const rbir_link *links, int index) {
     rbir_region_pose own = links[index].a;
@@ -54,7 +47,7 @@ static int32_t novelty(const rbir_link *links, int index) {
     for (int before = 0; before < index; before++) {
         rbir_region_pose other = links[before].a;
         int32_t apart = 4 * rbir_sigma_of(own.size > other.size ? own.size : other.size);
-        int32_t gap = RBIR_POINT_STEPS * length_of(own.x - other.x, own.y - other.y);
+        int32_t gap = RBIR_POINT_STEPS * rbir_length(own.x - other.x, own.y - other.y);
 
         if (gap < apart)
             share = least(share, gap * ONE / apart + abs(own.size - other.size) * ONE / 12);
@@ -63,13 +56,11 @@ static int32_t novelty(const rbir_link *links, int index) {
 }
 
 static int32_t precision(const rbir_affine *map, const rbir_link *link) {
-    rbir_frame_point meant = rbir_map_point(map, rbir_center_of(link->a));
-    rbir_frame_point found = rbir_center_of(link->b);
     /* A place is only known to a unit, which is coarse for the finest regions of a panorama. */
     int32_t limit =
         rbir_clamp(rbir_sigma_of(link->b.size) * 4 / 5, 3 * RBIR_POINT_STEPS / 2, INT32_MAX);
 
-    return ONE - least(length_of(meant.x - found.x, meant.y - found.y), limit) * ONE / limit;
+    return ONE - least(rbir_miss(map, link->a, link->b), limit) * ONE / limit;
 }
 
 static bool recurs(const rbir_layout *layout, const rbir_link *link) {
@@ -172,7 +163,7 @@ static bool is_badge(const rbir_placing *placing) {
 rbir_evidence rbir_weigh_evidence(const rbir_placing *placing) {
     weights sums = weigh_links(placing);
     int32_t strength = sums.detail / ENOUGH_DETAIL;
-    int32_t whole = (sums.all + sums.precise) / 2 / ENOUGH_FOR_WHOLE;
+    int32_t whole = (sums.all + sums.precise + sums.detail) / 2 / ENOUGH_FOR_WHOLE;
     int32_t badge = sums.precise / ENOUGH_FOR_BADGE;
 
     if (strength < RBIR_ENOUGH_EVIDENCE && whole < RBIR_ENOUGH_EVIDENCE)

@@ -3,6 +3,7 @@
 #define RBIR_REGIONS_FIXED_H
 
 #include <stdint.h>
+#include <stdlib.h>
 
 /* Logarithms count this many steps to a doubling, and angles this many to a turn. */
 #define RBIR_OCTAVE 256
@@ -41,6 +42,13 @@ static inline int32_t rbir_sine(int32_t angle) {
 
 static inline int32_t rbir_cosine(int32_t angle) {
     return rbir_sine(angle + RBIR_TURN / 4);
+}
+
+/* Of a vector, to within 4%. */
+static inline int32_t rbir_length(int32_t x, int32_t y) {
+    int64_t longer = abs(x) > abs(y) ? abs(x) : abs(y), shorter = abs(x) > abs(y) ? abs(y) : abs(x);
+
+    return (int32_t)((123 * longer + 51 * shorter) / 128);
 }
 
 /* Rounds down. */

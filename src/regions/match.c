@@ -7,109 +7,22 @@
 #include <string.h>
 
 #include "regions/evidence.h"
-#include "regions/fixed.h"
-#include "regions/pairs.h"
+#include "regions/seeds.h"
 
-#define MAX_PAIRS (RBIR_MAX_REGION_ENTRIES * RBIR_MAX_ENTRIES_PER_WORD)
-/* Only the pairs with the nearest signatures propose maps, and only so many maps are tried. */
-#define MAX_SEEDS 128
 #define MAX_PLACINGS 6
 #define MIN_LINKS 3
 /* Signatures this near seldom lie on each other by chance. */
 #define SURE_BITS 11
 
 typedef struct matching {
-    rbir_region_pair pairs[MAX_PAIRS];
-    rbir_keyed order[2 * MAX_PAIRS];
-    int seed_count;
-    rbir_proposal seeds[MAX_SEEDS];
-    bool agree[MAX_SEEDS][MAX_SEEDS];
-    int support[MAX_SEEDS]; /* 0 once a seed has been tried */
+    rbir_seeds seeds;
+    rbir_keyed order[2 * RBIR_MAX_REGION_ENTRIES];
     rbir_layout a, b;
     rbir_link found[RBIR_MAX_REGION_ENTRIES], links[RBIR_MAX_REGION_ENTRIES];
 } matching;
 
 size_t rbir_match_workspace_bytes(void) {
     return sizeof(matching);
-}
-
-/* Counts a few at a time, since a loop that stops at the word would mispredict for each word. */
-static int skip_lower_words(const rbir_regionset *set, int index, uint32_t word) {
-    enum { STRIDE = 8 };
-
-    while (index + STRIDE <= set->count) {
-        int lower = 0;
-
-#pragma GCC unroll 8
-        for (int ahead = 0; ahead < STRIDE; ahead++)
-            lower += rbir_regionset_word(set, index + ahead) < word;
-        index += lower;
-        if (lower < STRIDE)
-            return index;
-    }
-    while (index < set->count && rbir_regionset_word(set, index) < word)
-        index++;
-    return index;
-}
-
-static int find_pairs(const rbir_regionset *a, const rbir_regionset *b, rbir_region_pair *pairs) {
-    int count = 0;
-
-    for (int in_a = 0, in_b = 0; in_a < a->count; in_a++) {
-        uint32_t word = rbir_regionset_word(a, in_a);
-
-        in_b = skip_lower_words(b, in_b, word);
-        for (int index = in_b; index < b->count && index < in_b + RBIR_MAX_ENTRIES_PER_WORD &&
-                               rbir_regionset_word(b, index) == word;
-             index++) {
-            rbir_region_entry first = rbir_regionset_entry(a, in_a);
-            rbir_region_entry second = rbir_regionset_entry(b, index);
-            int distance = rbir_signature_distance(first.signature, second.signature);
-
-            if (distance <= RBIR_AGREEING_BITS)
-                pairs[count++] = (rbir_region_pair){first.pose, second.pose, distance};
-        }
-    }
-    return count;
-}
-
-static void choose_seeds(matching *work, int pair_count) {
-    for (int index = 0; index < pair_count; index++)
-        work->order[index] = (rbir_keyed){work->pairs[index].distance, index};
-    rbir_sort_keyed(work->order, pair_count, work->order + pair_count);
-    work->seed_count = pair_count < MAX_SEEDS ? pair_count : MAX_SEEDS;
-    for (int seed = 0; seed < work->seed_count; seed++) {
-        rbir_region_pair pair = work->pairs[work->order[seed].item];
-
-        work->seeds[seed] =
-            rbir_propose(rbir_unpack_pose(pair.a_pose), rbir_unpack_pose(pair.b_pose));
-        work->support[seed] = 0;
-        work->agree[seed][seed] = true;
-        for (int other = 0; other < seed; other++) {
-            bool agree = rbir_proposals_agree(&work->seeds[other], &work->seeds[seed]);
-
-            work->agree[seed][other] = work->agree[other][seed] = agree;
-            work->support[seed] += agree;
-            work->support[other] += agree;
-        }
-    }
-}
-
-/* Takes the seed that most others agree with, and those others. Returns their number. */
-static int take_seeds(matching *work, int least_support) {
-    int best = 0, count = 0;
-
-    for (int seed = 1; seed < work->seed_count; seed++)
-        if (work->support[seed] > work->support[best])
-            best = seed;
-    if (work->support[best] < least_support)
-        return 0;
-    for (int seed = 0; seed < work->seed_count; seed++)
-        if (work->agree[best][seed]) {
-            work->links[count++] = (rbir_link){.a = work->seeds[seed].a, .b = work->seeds[seed].b};
-            work->support[seed] = 0;
-        }
-    return count;
 }
 
 /* Moves the found links to work->links, the best first, and one for each place in b. */
@@ -162,9 +75,29 @@ static int drop_stray_links(rbir_link *links, int count) {
     return kept;
 }
 
+/* Least squares would let a few links that are far off pull the map away from all the rest. */
+static int drop_outliers(matching *work, int count, const rbir_affine *map) {
+    int kept = 0;
+
+    if (count <= 2 * MIN_LINKS)
+        return count;
+    for (int index = 0; index < count; index++)
+        work->order[index] =
+            (rbir_keyed){rbir_miss(map, work->links[index].a, work->links[index].b), index};
+    rbir_sort_keyed(work->order, count, work->order + count);
+    for (int index = 0; index < count; index++) {
+        rbir_link link = work->links[index];
+        int32_t miss = rbir_miss(map, link.a, link.b);
+
+        if (miss <= 3 * (int32_t)work->order[count / 2].key || miss <= rbir_sigma_of(link.b.size))
+            work->links[kept++] = link;
+    }
+    return kept;
+}
+
 /* Starts from count links in work->links. Returns false if they lead nowhere. */
 static bool grow_placing(matching *work, int count, rbir_placing *placing) {
-    static const int slacks[] = {24, 12, 6};
+    static const int slacks[] = {16, 10, 6};
     rbir_affine map;
 
     if (!rbir_fit_affine(work->links, count, &map))
@@ -172,6 +105,7 @@ static bool grow_placing(matching *work, int count, rbir_placing *placing) {
     for (size_t round = 0; round < sizeof slacks / sizeof slacks[0]; round++) {
         count = rbir_link_regions(&work->a, &work->b, &map, slacks[round], work->found);
         count = drop_stray_links(work->links, keep_best_links(work, count));
+        count = drop_outliers(work, count, &map);
         if (count < MIN_LINKS || !rbir_fit_affine(work->links, count, &map))
             return false;
     }
@@ -204,20 +138,23 @@ static rbir_box shared_box(const rbir_placing *placing, const rbir_placed_side *
 
 static void match_in_order(const rbir_regionset *a, const rbir_regionset *b, matching *work,
                            rbir_shared_part *part) {
-    int count = find_pairs(a, b, work->pairs), least_support = 1;
+    int least_support = 1;
     int32_t needed = RBIR_ENOUGH_EVIDENCE;
 
-    if (!rbir_pairs_may_match(work->pairs, count))
+    if (!rbir_find_seeds(a, b, &work->seeds))
         return;
-    choose_seeds(work, count);
     rbir_lay_out_regions(a, work->order, &work->a);
     rbir_lay_out_regions(b, work->order, &work->b);
-    for (int tried = 0; tried < MAX_PLACINGS && (count = take_seeds(work, least_support)) > 0;
-         tried++) {
+    for (int tried = 0; tried < MAX_PLACINGS; tried++) {
+        int count = rbir_take_seeds(&work->seeds, least_support, work->links);
         rbir_placing placing;
+
+        if (count == 0)
+            return;
 
         if (!grow_placing(work, count, &placing))
             continue;
+        rbir_discard_seeds(&work->seeds, &placing.a.map);
 
         rbir_evidence evidence = rbir_weigh_evidence(&placing);
 
@@ -226,9 +163,9 @@ static void match_in_order(const rbir_regionset *a, const rbir_regionset *b, mat
         *part = (rbir_shared_part){true, placing.a.map.mirrors, placing.count,
                                    shared_box(&placing, &placing.a, evidence, a->frame),
                                    shared_box(&placing, &placing.b, evidence, b->frame)};
-        /* Only a placing with about as many seeds is likely to be better. */
+        /* About a third of the links of a placing are pairs, and a better one has more. */
         needed = evidence.strength + 1;
-        least_support = (count + 1) / 2;
+        least_support = 1 + placing.count / 4;
     }
 }
 

@@ -8,13 +8,16 @@
 #define ALIGNMENT 64
 /* Photos have about one in 100 pixels. Past this, only the finest are lost. */
 #define MAX_KEYPOINTS 16384
-#define ASKED_KEYPOINTS 704
+#define ASKED_KEYPOINTS 800
 /* A query also takes the directions that have four fifths of the best one's votes. */
 #define MAX_ASKED_DOUBT 50
 
 /* The grid that spreads the keypoints has about this many cells. A thin raster's has more. */
 #define CELLS 144
 #define MAX_CELLS 1024
+#define SCALE_CLASSES 3
+/* The logarithm of 3.2 pixels. */
+#define FIRST_COARSE_SCALE 430
 
 /* Demerits are logarithms: RBIR_OCTAVE of them is as bad as half the contrast. */
 #define SECOND_IN_CELL 520
@@ -82,10 +85,18 @@ static uint32_t crowding_demerit(int rank, bool asks) {
     return rank == 1 ? 0 : rank == 2 ? SECOND_IN_CELL : LATER_IN_CELL;
 }
 
+/*
+ * A stored picture may show the query's at any size. So in a query, fine, coarse and coarser
+ * keypoints crowd only their like, or print and gravel would leave no room for the coarse ones.
+ */
+static int class_of(rbir_keypoint point) {
+    return (point.scale >= FIRST_COARSE_SCALE) + (point.scale >= FIRST_COARSE_SCALE + RBIR_OCTAVE);
+}
+
 static void rank_keypoints(candidates *found, int count, rbir_raster_size size, bool asks) {
     int32_t side = (int32_t)rbir_square_root((uint64_t)size.width * size.height / CELLS) + 1;
     int32_t columns = (size.width + side - 1) / side, rows = (size.height + side - 1) / side;
-    uint16_t taken[MAX_CELLS];
+    uint16_t taken[MAX_CELLS][SCALE_CLASSES];
 
     memset(taken, 0, sizeof taken[0] * columns * rows);
     for (int index = 0; index < count; index++)
@@ -96,7 +107,8 @@ static void rank_keypoints(candidates *found, int count, rbir_raster_size size, 
         int column = (point.x >> RBIR_PLACE_BITS) * columns / size.width;
         int row = (point.y >> RBIR_PLACE_BITS) * rows / size.height;
 
-        found->order[index].key += crowding_demerit(++taken[row * columns + column], asks);
+        found->order[index].key +=
+            crowding_demerit(++taken[row * columns + column][asks ? class_of(point) : 0], asks);
     }
     rbir_sort_keyed(found->order, count, found->spare);
 }
@@ -142,7 +154,8 @@ void rbir_choose_points(const uint8_t *pixels, rbir_raster_size size, rbir_regio
 
     RBIR_KERNEL(rbir_blur_octaves)(pixels, space, scratch);
 
-    int count = RBIR_KERNEL(rbir_find_keypoints)(space, scratch, found->keypoints, MAX_KEYPOINTS);
+    int count =
+        RBIR_KERNEL(rbir_find_keypoints)(space, asks, scratch, found->keypoints, MAX_KEYPOINTS);
 
     rank_keypoints(found, count, size, asks);
     count = least(count, asks ? ASKED_KEYPOINTS : RBIR_STORED_ENTRIES);

@@ -2,6 +2,7 @@
 #ifndef RBIR_REGIONS_SCALE_SPACE_H
 #define RBIR_REGIONS_SCALE_SPACE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -50,8 +51,11 @@ static inline size_t rbir_scale_space_scratch_bytes(int32_t stride) {
 RBIR_DECLARE_KERNEL(void, rbir_blur_octaves, const uint8_t *pixels, const rbir_scale_space *space,
                     void *scratch);
 
-/* Finds the peaks of the Hessian's determinant, coarse octaves first. Returns their number. */
-RBIR_DECLARE_KERNEL(int, rbir_find_keypoints, const rbir_scale_space *space, void *scratch,
-                    rbir_keypoint *keypoints, int capacity);
+/*
+ * Finds the peaks of the Hessian's determinant, coarse octaves first, and returns their number. A
+ * lenient search also finds those that only just fail to peak in scale, and may in a copy.
+ */
+RBIR_DECLARE_KERNEL(int, rbir_find_keypoints, const rbir_scale_space *space, bool lenient,
+                    void *scratch, rbir_keypoint *keypoints, int capacity);
 
 #endif
