@@ -4,6 +4,7 @@
 
 #include "regions/extract.h"
 #include "regions/match.h"
+#include "scheme/pdq/pdq.h"
 
 #define WORDS (1 << RBIR_WORD_BITS)
 
@@ -69,6 +70,15 @@ bool bench_match(const uint8_t *a, size_t a_size, const uint8_t *b, size_t b_siz
     rbir_regionset first = rbir_view_regionset(a, a_size), second = rbir_view_regionset(b, b_size);
 
     return rbir_match(&first, &second, workspace(rbir_match_workspace_bytes()), part);
+}
+
+bool bench_pdq(const uint8_t *bytes, size_t size, uint8_t *hashes) {
+    rbir_reading reading = {.bytes = bytes, .size = size};
+    rbir_pdq pdq = {0};
+    rbir_status status = rbir_read_pdq(&reading, NULL, &pdq);
+
+    memcpy(hashes, pdq.hashes, sizeof pdq.hashes);
+    return status == RBIR_OK;
 }
 
 void bench_index(const uint8_t *const *sets, const size_t *sizes, int count) {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 BUILT = Path(__file__).resolve().parents[2] / "build/bench-regions/library.so"
 LIBRARY = ctypes.CDLL(str(BUILT))
-LIBRARY.bench_read.restype = LIBRARY.bench_match.restype = ctypes.c_bool
+LIBRARY.bench_read.restype = LIBRARY.bench_match.restype = LIBRARY.bench_pdq.restype = ctypes.c_bool
 TO_STORE, TO_ASK = 0, 1
 OUTPUT = ctypes.create_string_buffer(1 << 16)
 
@@ -45,6 +45,13 @@ def regions(file: bytes, purpose: int) -> bytes:
 def match(a: bytes, b: bytes) -> SharedPart | None:
     part = SharedPart()
     return part if LIBRARY.bench_match(*sized(a), *sized(b), ctypes.byref(part)) else None
+
+
+def pdq_hashes(file: bytes) -> list[int]:
+    """In eight orientations, the upright one first."""
+    if not LIBRARY.bench_pdq(*sized(file), OUTPUT):
+        raise ValueError("not a readable image")
+    return [int.from_bytes(OUTPUT.raw[start : start + 32]) for start in range(0, 256, 32)]
 
 
 class InvertedFile:

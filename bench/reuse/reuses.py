@@ -61,6 +61,14 @@ def panorama(photo: Picture, others: Others, dice: random.Random) -> tuple[Pictu
     return strip, strip.crop((place, 0, place + 512, 256))
 
 
+def two_screenshots(photo: Picture, _: Others, dice: random.Random) -> tuple[Picture, Picture]:
+    return scenes.listing(photo, dice), scenes.listing(photo, dice)
+
+
+def part_of_page(_: Picture, others: Others, dice: random.Random) -> tuple[Picture, Picture]:
+    return part(1 / 2)(scenes.page(dice), others, dice)
+
+
 def with_logo(share: float, faint: bool = False) -> Reuse:
     """The logo counts as the reuse, since it is what is asked."""
 
@@ -96,6 +104,7 @@ PARTS: dict[str, Reuse] = {
 
 FURTHER: dict[str, Reuse] = {
     "screenshot of a listing": diced(scenes.listing),
+    "two listings of one photo": two_screenshots,
     "seller's frame": diced(scenes.framed),
     "tiled watermark": diced(scenes.tiled_watermark),
     "stretched by a quarter": plain(edits.resize(1.25, 1)),
@@ -108,6 +117,7 @@ FURTHER: dict[str, Reuse] = {
     "quarter of a 200-pixel photo": of_small_photo(part(1 / 2)),
     "200-pixel photo in a chat": of_small_photo(diced(scenes.chat)),
     "ninth of an 18:1 panorama": panorama,
+    "quarter of a page of text": part_of_page,
 }
 
 GROUPS: dict[str, dict[str, Reuse]] = {
