@@ -9,13 +9,8 @@
 #define RBIR_SCHEME_COPY_MELLIN_H
 
 #include "scheme/copy/content.h"
+#include "scheme/copy/mellin_tables.h"
 
-#define RBIR_HALF_SIDE (RBIR_SIDE / 2)
-#define RBIR_FREQUENCIES 128 /* in steps of half a cycle per picture */
-#define RBIR_RINGS 64
-#define RBIR_SPOKES 128 /* over half a turn; the other half repeats it */
-#define RBIR_RADIAL_WAVES 16
-#define RBIR_ANGULAR_WAVES 32
 #define RBIR_MELLIN_BITS (RBIR_RADIAL_WAVES * RBIR_ANGULAR_WAVES)
 
 /* The part of the content that is described. It may reach beyond the content. */

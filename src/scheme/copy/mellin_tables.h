@@ -4,7 +4,14 @@
 
 #include <stdlib.h>
 
-#include "scheme/copy/mellin.h"
+#include "image/picture.h"
+
+#define RBIR_HALF_SIDE (RBIR_SIDE / 2)
+#define RBIR_FREQUENCIES 128 /* in steps of half a cycle per picture */
+#define RBIR_RINGS 64
+#define RBIR_SPOKES 128 /* over half a turn; the other half repeats it */
+#define RBIR_RADIAL_WAVES 16
+#define RBIR_ANGULAR_WAVES 32
 
 #define RBIR_WAVE_ONE 2048
 #define RBIR_DIRECTION_BITS 14

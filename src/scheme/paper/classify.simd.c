@@ -1,7 +1,7 @@
 /* Pixels to the paper's standard colors. */
 #include "scheme/paper/extract.h"
 
-#include "scheme/paper/paper.h"
+#include "scheme/paper/palette.h"
 
 /* Every pixel has a color nearer than this, and three squares of it fit in 16 bits. */
 #define FAR 147

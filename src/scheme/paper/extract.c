@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "scheme/paper/paper.h"
+#include "scheme/paper/palette.h"
 
 /* A circle that holds the whole picture, which is the one region where there is no other. */
 static const rbir_region whole_picture = {.radius = 2 * RBIR_SIDE * RBIR_REGION_UNIT};

@@ -1,4 +1,4 @@
-/* Scheme paper: its colors, weights and distance. */
+/* Scheme paper: its weights and distance. */
 #include "scheme/paper/paper.h"
 
 #include "emd/ground.h"
@@ -8,14 +8,6 @@
 
 _Static_assert(442 * RBIR_GROUND_ONE <= RBIR_MAX_GROUND(RBIR_PAPER_WIDTH),
                "the solver must hold the distance from black to white");
-
-const uint8_t rbir_paper_palette[RBIR_PAPER_COLORS][3] = {
-    {0, 0, 0},       {0, 182, 0},    {0, 255, 170},  {36, 73, 0},     {36, 146, 170},
-    {36, 255, 0},    {73, 36, 170},  {73, 146, 0},   {73, 219, 170},  {109, 36, 0},
-    {109, 109, 170}, {109, 219, 0},  {146, 0, 170},  {146, 109, 0},   {146, 182, 170},
-    {182, 0, 0},     {182, 73, 170}, {182, 182, 0},  {182, 255, 170}, {219, 73, 0},
-    {219, 146, 170}, {219, 255, 0},  {255, 36, 170}, {255, 146, 0},   {255, 255, 255},
-};
 
 static _Alignas(64) int32_t distances[RBIR_PAPER_WIDTH * RBIR_PAPER_WIDTH];
 const rbir_ground rbir_paper_ground = {RBIR_PAPER_WIDTH, distances};
