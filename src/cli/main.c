@@ -9,17 +9,18 @@
 #include "cli/duplicates/duplicates.h"
 #include "cli/load/load.h"
 #include "cli/search/search.h"
+#include "cli/sign/sign.h"
 
 static const cli_program program = {
     .summary = "rbir loads photos into PostgreSQL and finds similar pictures, copies and colors.\n",
     .commands = (const cli_command *const[]){&cli_load_command, &cli_search_command,
-                                             &cli_duplicates_command, NULL},
+                                             &cli_duplicates_command, &cli_sign_command, NULL},
     .options = cli_connection_options,
     .epilogue =
         "It connects as psql does; the PG* environment variables work too.\n"
         "\n"
-        "Exit status: 0 done, 1 failed, 2 wrong usage, 3 a file was unreadable (load still\n"
-        "loads the others), 4 no connection to the server.\n",
+        "Exit status: 0 done, 1 failed, 2 wrong usage, 3 a file was unreadable (load and sign\n"
+        "still take the others), 4 no connection to the server.\n",
 };
 
 /*

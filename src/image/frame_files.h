@@ -4,8 +4,6 @@
 
 #include "image/frames.h"
 
-#define RBIR_DEFAULT_SAMPLED_FRAMES 32
-
 /* The caller reads the first part. */
 typedef struct rbir_frame_files {
     rbir_frames frames;

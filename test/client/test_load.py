@@ -27,7 +27,8 @@ def test_rows_and_indexes(rbir, tmp_path):
         *row, thumbnail, modified = rbir.db.execute(
             "SELECT sig = extract_signature(%(image)s),"
             " thumbnail = image_thumbnail(%(image)s, 128), file_sha256 = sha256(%(image)s),"
-            " format = (image_info(%(image)s)).format, regions = extract_regions(%(image)s),"
+            " format = (image_info(%(image)s)).format, regions = extract_regions(%(image)s)"
+            " AND subject_colors = subject_colors(%(image)s),"
             " copy_sig = extract_signature(%(image)s, 'copy'), width, height, file_size, data,"
             " thumbnail, modified_at FROM images WHERE path = %(path)s",
             {"image": file.read_bytes(), "path": str(file)},
@@ -38,7 +39,12 @@ def test_rows_and_indexes(rbir, tmp_path):
     indexes = rbir.db.execute(
         "SELECT substring(indexdef, 'skgraph (.*)') FROM pg_indexes WHERE indexdef ~ 'skgraph'"
     )
-    assert {key for (key,) in indexes} == {"(sig)", "(copy_sig)", "(color_signature(sig))"}
+    assert {key for (key,) in indexes} == {
+        "(sig)",
+        "(copy_sig)",
+        "(color_signature(sig))",
+        "(subject_colors)",
+    }
 
 
 def test_only_new_and_changed_files_are_loaded_again(rbir, tmp_path):
@@ -167,7 +173,7 @@ def test_loads_at_once(rbir, tmp_path):
         assert (load.communicate()[1], load.returncode) == (b"", DONE)
     assert rbir.loaded() == photos
     indexes = rbir.db.execute("SELECT count(*) FROM pg_indexes WHERE tablename = 'images'")
-    assert indexes.fetchone() == (6,)
+    assert indexes.fetchone() == (7,)
 
 
 @pytest.mark.parametrize("cause", ["killed", "disconnected"])

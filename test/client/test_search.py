@@ -79,6 +79,20 @@ def test_color(library, folder, colors, name):
     assert hits[0]["path"] == str(folder / name)
 
 
+def test_color_of_the_subject_and_its_least_share(rbir, tmp_path):
+    for name, color, scale in (("small", "#d02020", 0.2), ("large", "#ce6b29", 1)):
+        save(tmp_path / name, pictures.shirt(pictures.flat("white", (200, 200)), color, scale))
+    rbir.run("load", tmp_path)
+
+    def found(*options):
+        return [hit["path"][-5:] for hit in rbir.json("search", "--color=d02020", *options)]
+
+    assert found() == ["large", "small"]
+    assert found("--subject") == ["small", "large"]
+    assert found("--at-least=1") == found("--subject", "--at-least=90") == ["small"]
+    assert found("--at-least=10") == found("--color=ce6b29", "--at-least=1") == []
+
+
 def test_region(library, folder, tmp_path):
     collage = pictures.photo(5, (900, 600))
     collage.paste(pictures.decode((folder / "007.jpg").read_bytes()), (500, 300))

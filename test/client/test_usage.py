@@ -38,6 +38,14 @@ def idle(module_db):
         ("search a --region 1,2,0,4", "WIDTH of --region"),
         ("search --color ff0000 --region 1,2,3,4", "needs an image"),
         ("search a --copies --contains", "only one of"),
+        ("search a --subject", "go with --color"),
+        ("search --color ff0000 --at-least 0", "--at-least must be"),
+        ("sign a --scheme photo,phash", "--scheme takes"),
+        ("sign a --scheme=", "--scheme takes"),
+        ("sign a --scheme pdq --scheme pdq", "pdq is asked for twice"),
+        ("sign a --variants photo", "--variants takes"),
+        ("sign a --json --copy", "only one of"),
+        ("sign - -", "only one image"),
         ("load . --force", "goes with --prune"),
         ("duplicates .", "takes no folder"),
     ],
@@ -101,7 +109,7 @@ def test_ordinary_role_with_the_extension_in_another_schema(rbir, role, tmp_path
         rbir.run("load", tmp_path)
     assert rbir.loaded(f"{role}.images") == photos
     indexes = rbir.db.execute("SELECT count(*) FROM pg_indexes WHERE indexdef ~ 'USING skgraph'")
-    assert indexes.fetchone() == (3,)
+    assert indexes.fetchone() == (4,)
     assert rbir.json("search", photos[1], "--html", tmp_path / "a.html")[0]["distance"] == 0
     assert len(rbir.json("search", "--color", "#ff0000")) == 4
     assert len(rbir.json("duplicates")) == 1

@@ -32,10 +32,12 @@ static const column first_columns[] = {
 #define PREFIX "rbir_"
 #define MARKER "rbir_version"
 static const column later_columns[] = {
-    {"format", "text", ""},       {"has_exif", "bool", ""},  {"taken_at", "timestamp", ""},
-    {"file_sha256", "bytea", ""}, {"file_host", "text", ""}, {"file_device", "int8", ""},
-    {"file_inode", "int8", ""},   {"mosaic", "bytea", ""},   {"regions", "regionset", ""},
-    {"problem", "text", ""},      {MARKER, "text", ""},
+    {"format", "text", ""},        {"has_exif", "bool", ""},
+    {"taken_at", "timestamp", ""}, {"file_sha256", "bytea", ""},
+    {"file_host", "text", ""},     {"file_device", "int8", ""},
+    {"file_inode", "int8", ""},    {"mosaic", "bytea", ""},
+    {"regions", "regionset", ""},  {"subject_colors", "bitsignature", ""},
+    {"problem", "text", ""},       {MARKER, "text", ""},
 };
 
 static const struct {
@@ -45,6 +47,7 @@ static const struct {
     {"skgraph", "sig"},
     {"skgraph", "copy_sig"},
     {"skgraph", "color_signature(sig)"},
+    {"skgraph", "{subject_colors}"},
     {"skregions", "{regions}"},
 };
 

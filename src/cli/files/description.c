@@ -3,6 +3,7 @@
 
 #include "cli/base/parallel.h"
 #include "compare/mosaic.h"
+#include "scheme/color/subject.h"
 
 static void free_cache(void *cache) {
     rbir_free_sample_cache(cache);
@@ -63,6 +64,19 @@ GBytes *cli_regions_of(rbir_reading *reading, const rbir_box *region, rbir_regio
     return regions;
 }
 
+GBytes *cli_subject_colors_of(rbir_reading *reading) {
+    rbir_raster raster = {.kind = RBIR_RASTER_RGBA, .choose_size = rbir_subject_choose_size};
+    uint8_t bits[RBIR_MAX_SIGNATURE_BYTES];
+    GBytes *signature = NULL;
+
+    if (rbir_read_raster(reading, NULL, &raster) == RBIR_OK) {
+        rbir_subject_colors(&raster, cli_workspace(rbir_subject_workspace_bytes), bits);
+        signature = cli_signature_from_bits(&rbir_color_scheme, bits);
+    }
+    free(raster.planes);
+    return signature;
+}
+
 char *cli_describe(const cli_image_file *file, cli_description *description) {
     rbir_reading reading = cli_cached_reading_of(file);
     rbir_picture picture;
@@ -71,7 +85,9 @@ char *cli_describe(const cli_image_file *file, cli_description *description) {
     description->thumbnail = cli_thumbnail_of(&reading, CLI_THUMBNAIL_SIZE, &picture);
     if (description->thumbnail)
         description->regions = cli_regions_of(&reading, NULL, RBIR_REGIONS_TO_STORE);
-    if (!description->regions)
+    if (description->regions)
+        description->subject_colors = cli_subject_colors_of(&reading);
+    if (!description->subject_colors)
         return g_strdup(reading.message);
     description->width = reading.width;
     description->height = reading.height;
@@ -88,5 +104,6 @@ void cli_clear_description(cli_description *description) {
     g_bytes_unref(description->copy_sig);
     g_bytes_unref(description->mosaic);
     g_bytes_unref(description->regions);
+    g_bytes_unref(description->subject_colors);
     *description = (cli_description){0};
 }

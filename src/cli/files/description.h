@@ -12,7 +12,7 @@
 /* Values of the extension's types are in their binary forms. */
 typedef struct cli_description {
     int width, height;
-    GBytes *thumbnail, *sig, *copy_sig, *mosaic, *regions;
+    GBytes *thumbnail, *sig, *copy_sig, *mosaic, *regions, *subject_colors;
 } cli_description;
 
 /* Fills a zeroed description. Returns NULL, or why not, for the caller to free. */
@@ -29,6 +29,9 @@ GBytes *cli_thumbnail_of(rbir_reading *reading, int size, rbir_picture *picture)
 
 /* Returns NULL if the reading fails. The region may be NULL. */
 GBytes *cli_regions_of(rbir_reading *reading, const rbir_box *region, rbir_region_purpose purpose);
+
+/* Returns NULL if the reading fails. */
+GBytes *cli_subject_colors_of(rbir_reading *reading);
 
 GBytes *cli_signature_of(const rbir_scheme *scheme, const rbir_picture *picture);
 GBytes *cli_signature_from_bits(const rbir_scheme *scheme, const uint8_t *bits);

@@ -50,7 +50,10 @@ static const char *open_file(const char *path, bool must_be_regular, int *descri
     struct stat status;
     const char *reason = NULL;
 
-    *descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | (must_be_regular ? O_NONBLOCK : 0));
+    *descriptor =
+        !must_be_regular && g_str_equal(path, CLI_STANDARD_INPUT)
+            ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+            : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | (must_be_regular ? O_NONBLOCK : 0));
     if (*descriptor < 0)
         return g_strerror(errno);
     if (fstat(*descriptor, &status) != 0)

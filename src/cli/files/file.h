@@ -36,7 +36,9 @@ char *cli_read_head(const char *path, void *head, size_t *size);
 /* Reads all of a regular file, and never waits for a pipe. */
 char *cli_read_file(const char *path, GBytes **bytes);
 
-/* Reads a file that the user named, which may be a pipe. */
+#define CLI_STANDARD_INPUT "-"
+
+/* Reads a file that the user named, which may be a pipe or standard input. */
 char *cli_read_stream(const char *path, GBytes **bytes);
 
 #define CLI_SHA256_BYTES 32

@@ -31,6 +31,7 @@ typedef enum field {
     TAKEN,
     MOSAIC,
     REGIONS,
+    SUBJECT_COLORS,
     VERSION,
     DATA,
     PROBLEM,
@@ -61,6 +62,7 @@ static const struct {
     [TAKEN] = {"{taken_at}", "timestamp", CLI_DETAILS},
     [MOSAIC] = {"{mosaic}", "bytea", CLI_DETAILS},
     [REGIONS] = {"{regions}", "regionset", CLI_DETAILS},
+    [SUBJECT_COLORS] = {"{subject_colors}", "bitsignature", CLI_DETAILS},
     [VERSION] = {"{rbir_version}", "text", CLI_DETAILS},
     [DATA] = {"data", "bytea", CLI_DATA},
     [PROBLEM] = {"{problem}", "text", CLI_PROBLEM},
@@ -115,6 +117,7 @@ static void encode(encoder *self, const cli_change *change, cli_value values[FIE
     values[TAKEN] = change->taken ? instant(self, change->taken) : (cli_value){0};
     values[MOSAIC] = cli_bytes(description->mosaic);
     values[REGIONS] = cli_bytes(description->regions);
+    values[SUBJECT_COLORS] = cli_bytes(description->subject_colors);
     values[VERSION] = text(self, RBIR_VERSION);
     values[DATA] = cli_bytes(change->data);
     values[PROBLEM] = text(self, change->problem);

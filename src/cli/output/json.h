@@ -6,6 +6,7 @@
 
 #include "cli/db/table.h"
 
+json_t *cli_json_of_path(const char *path);
 json_t *cli_json_of_row(const cli_row *row);
 void cli_print_json(const json_t *value);
 

@@ -10,9 +10,9 @@
 #include "scheme/copy/correlation/correlation.h"
 
 /* Sorted once more, for ties. */
-#define NEAREST_SQL(signature, query)                                                              \
+#define NEAREST_SQL(signature, query, condition)                                                   \
     "SELECT * FROM (SELECT " CLI_ROW_COLUMNS ", " signature " <-> " query " AS distance"           \
-    " FROM {table} t WHERE {problem} IS NULL ORDER BY distance LIMIT $1) nearest"                  \
+    " FROM {table} t WHERE {problem} IS NULL" condition " ORDER BY distance LIMIT $1) nearest"     \
     " ORDER BY distance, path_bytes"
 
 /*
@@ -105,28 +105,40 @@ static int compare_views_first(const void *a, const void *b) {
 static void find_by_color(cli_connection *connection, const cli_request *request, GArray *hits) {
     g_autoptr(GString) codes = g_string_new(NULL);
     g_autoptr(GString) weights = g_string_new(NULL);
+    g_autoptr(GString) condition = g_string_new(NULL);
+    const char *colors = request->is_of_subject ? "{subject_colors}" : "color_signature(sig)";
 
+    if ((request->is_of_subject || request->least_percent > 0) && !cli_has_regions(connection))
+        cli_fail(CLI_FAILED, "table %s is of rbir 0.1.0\nRun \"rbir load\" once to update it.",
+                 connection->table);
+    if (request->is_of_subject)
+        g_string_append(condition, " AND {subject_colors} IS NOT NULL");
     for (guint i = 0; i < request->colors->len; i++) {
         const cli_color *color = &g_array_index(request->colors, cli_color, i);
 
         g_string_append_printf(codes, ",%s", color->code);
         g_string_append_printf(weights, ",%g", color->weight);
+        /* A code has only hexadecimal digits. */
+        if (request->least_percent > 0)
+            g_string_append_printf(condition, " AND color_share(%s, '%s') >= %d / 100.0", colors,
+                                   color->code, request->least_percent);
     }
 
     g_autoptr(PGresult) signature = CLI_QUERY(
         connection,
         "SELECT color_signature(string_to_array($1, ','), string_to_array($2, ',')::float8[])",
         cli_text(codes->str + 1), cli_text(weights->str + 1));
-    g_autoptr(PGresult) rows =
-        CLI_QUERY(connection, NEAREST_SQL("color_signature(sig)", "$2::bitsignature"),
-                  cli_integer(request->limit), cli_text(PQgetvalue(signature, 0, 0)));
+    g_autofree char *sql =
+        g_strdup_printf(NEAREST_SQL("%s", "$2::bitsignature", "%s"), colors, condition->str);
+    g_autoptr(PGresult) rows = CLI_QUERY(connection, sql, cli_integer(request->limit),
+                                         cli_text(PQgetvalue(signature, 0, 0)));
 
     add_hits(hits, rows);
 }
 
 static void find_similar(cli_connection *connection, const cli_request *request, GArray *hits) {
     g_autoptr(GBytes) signature = cli_signature_of(&rbir_photo_scheme, &request->picture);
-    g_autoptr(PGresult) rows = CLI_QUERY(connection, NEAREST_SQL("sig", "$2::bitsignature"),
+    g_autoptr(PGresult) rows = CLI_QUERY(connection, NEAREST_SQL("sig", "$2::bitsignature", ""),
                                          cli_integer(request->limit), cli_bytes(signature));
 
     add_shared(

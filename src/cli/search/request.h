@@ -19,7 +19,11 @@ typedef struct cli_color {
 typedef struct cli_request {
     cli_search_kind kind;
     int limit;
-    GArray *colors; /* of cli_color, for CLI_BY_COLOR */
+
+    /* For CLI_BY_COLOR. */
+    GArray *colors; /* of cli_color */
+    bool is_of_subject;
+    int least_percent; /* that each color must cover */
 
     /* For the other kinds. */
     const char *path;

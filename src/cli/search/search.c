@@ -110,9 +110,15 @@ static void parse_limit(const char *text) {
     request.limit = cli_parse_integer("--limit", text, 1, G_MAXINT);
 }
 
+static void parse_least_percent(const char *text) {
+    request.least_percent = cli_parse_integer("--at-least", text, 1, 100);
+}
+
 static void check(char **operands) {
     if (options.copies + options.contains + (request.colors != NULL) > 1)
         cli_fail(CLI_USAGE, "give only one of --copies, --contains and --color");
+    if (!request.colors && (request.is_of_subject || request.least_percent > 0))
+        cli_fail(CLI_USAGE, "--subject and --at-least go with --color");
     if (request.colors && request.region)
         cli_fail(CLI_USAGE, "--region needs an image, not --color");
     if (g_strv_length(operands) != (request.colors ? 0 : 1))
@@ -134,6 +140,10 @@ static const cli_option search_options[] = {
      .flag = &options.contains},
     {"color", 0, "#RRGGBB[:W]", "search by color; repeat it for a mix, with weights",
      .parse = add_color},
+    {"subject", .help = "with --color, leave out plain backgrounds",
+     .flag = &request.is_of_subject},
+    {"at-least", 0, "PERCENT", "with --color, each color must cover so much",
+     .parse = parse_least_percent},
     {"region", 0, "X,Y,W,H", "search by this part of the upright image, in pixels",
      .parse = parse_region},
     {"limit", 'n', "N", "print at most N (default: 10; all with --copies, --contains)",
