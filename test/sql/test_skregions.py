@@ -89,7 +89,7 @@ def test_grown(table, limit):
         assert len(runs(table)) < 25
         if end % 750 == 0 or (end > 2000 and runs(table)[0][0] == "merging"):
             check(table, range(end))
-    assert states == ({"open list", "sorted", "merging"} if limit == 16 else {"open list"})
+    assert states == ({"open list", "full list", "sorted", "merging"} if limit == 16 else {"open list"})
 
 
 def test_largest_sets_and_words_at_both_ends(table):
@@ -144,6 +144,17 @@ def test_vacuum_gathers_runs_in_little_more_room_than_they_take(table):
     assert runs(table) == [("sorted", 190, 0)]
     assert index_bytes(table) < 1.25 * before
     assert table.execute("SELECT skregions_verify('t_regions_idx')").fetchone() == (True,)
+
+
+def test_a_merge_of_mostly_dead_rows(table):
+    """Its steps end for the pages that they have read, with little written."""
+    copy_in(table, "t", map(row, range(3000)))
+    table.execute("CREATE INDEX ON t USING skregions (regions) WITH (list_limit = 16)")
+    table.execute("DELETE FROM t WHERE id NOT BETWEEN 400 AND 423")
+    table.execute("VACUUM t")
+    assert runs(table) == [("sorted", 24, 0)]
+    assert table.execute("SELECT pages > 10 FROM skregions_runs('t_regions_idx')").fetchone()[0]
+    check(table, range(400, 424))
 
 
 def test_searches_beside_merges_that_reuse_their_pages(table):

@@ -95,6 +95,7 @@ push @cases,
   [ 'a truncated file', qr/past the end/, sub { splice @{ $_[0] }, 2 }, 1 ],
   [ 'a wrong magic number', qr/magic number/, flip_bit('meta', $ITEMS_AT), 1 ],
   [ 'an unknown version', qr/format version 257, but/, flip_bit('meta', $ITEMS_AT + 5), 1 ],
+  [ 'too few extents', qr/out of range/, sub { vec($_[0][0], $ITEMS_AT + 12, 8)-- }, 1 ],
   [ 'a wrong owner', qr/gives the page to another run/, flip_bit('map', $ITEMS_AT + 5) ],
   [ 'a wrong link', qr/a link names a wrong word/, flip_bit('directory', $ITEMS_AT + 8) ],
   [ 'a wrong fence', qr/a fence differs/, flip_bit('posting', $ITEMS_AT + 12) ],
@@ -112,7 +113,7 @@ push @cases,
   ];
 
 # Every field of the meta page and its two runs, then words anywhere.
-for my $word (0 .. 4 + 2 * 13) {
+for my $word (0 .. 4 + 2 * 14) {
     push @strays,
       map { { kind => 'regions meta', at => $ITEMS_AT + 4 * $word, value => $_ } } 0xffffffff, 0, 1, 9;
 }
@@ -136,13 +137,16 @@ sub overwrite_word {
     return;
 }
 
+# The last table's merges fail.
+my $stuck = @cases + @strays;
 my @files = map { $node->data_dir . "/$_" } split /\n/,
-  sql($node, "SELECT make_table('t' || n) FROM generate_series(0, $#cases + ${\ scalar @strays}) n");
+  sql($node, "SELECT make_table('t' || n) FROM generate_series(0, $stuck) n");
 $node->stop;
 change_pages($files[$_], $cases[$_][2]) for 0 .. $#cases;
 for my $number (0 .. $#strays) {
     change_pages($files[ @cases + $number ], sub { overwrite_word($_[0], $strays[$number]) });
 }
+change_pages($files[$stuck], flip_bit('list', 44));
 $node->start;
 
 for my $number (0 .. $#cases) {
@@ -165,6 +169,13 @@ for my $number (0 .. $#cases) {
         @statements . ' t', "$name: reported, and mended")
       or diag $errors;
 }
+
+my @sizes = map {
+    my (undef, undef, $error) = $node->psql('postgres', "INSERT INTO t$stuck TABLE source");
+
+    $error =~ /malformed row/ ? sql($node, "SELECT pg_relation_size('t${stuck}_regions_idx')") : $_;
+} 1 .. 4;
+is($sizes[3], $sizes[0], 'a merge that fails again and again takes no more room');
 
 my $session = $node->background_psql('postgres', on_error_stop => 0);
 my %outcomes;

@@ -140,7 +140,25 @@ static void note(rbir_sorter *notes, const ItemPointerData *tid, int losses, uin
     rbir_sort_pair(notes, rbir_tid_key(tid) << LOSS_BITS | losses, (int64)sum);
 }
 
+/* False if the run was merged away meanwhile. */
+static bool note_run(skregions_index *index, const skregions_run *run, rbir_sorter *notes,
+                     int losses) {
+    run_check check = {.index = index,
+                       .sums = palloc0(run->rows * sizeof(uint64)),
+                       .tids = palloc(run->rows * sizeof(ItemPointerData))};
+
+    if (!(skregions_is_list(run) ? skregions_read_list(index, run, sum_fragment, &check)
+                                 : sum_sorted_run(&check, run)))
+        return false;
+    for (uint32 row = 0; row < run->rows; row++)
+        if (!skregions_is_dead(&check.tids[row]))
+            note(notes, &check.tids[row], losses, check.sums[row]);
+    return true;
+}
+
 static void note_index(Relation relation, rbir_sorter *notes) {
+    MemoryContext context =
+        AllocSetContextCreate(CurrentMemoryContext, "skregions verify", ALLOCSET_DEFAULT_SIZES);
     skregions_index index;
     skregions_walk walk;
     skregions_run run;
@@ -149,23 +167,18 @@ static void note_index(Relation relation, rbir_sorter *notes) {
     skregions_open(&index, relation, GetAccessStrategy(BAS_BULKREAD));
     walk = skregions_begin_walk(&index);
     while (skregions_next_run(&walk, &run)) {
-        run_check check = {.index = &index,
-                           .sums = palloc0(run.rows * sizeof(uint64)),
-                           .tids = palloc(run.rows * sizeof(ItemPointerData))};
+        MemoryContext caller = MemoryContextSwitchTo(context);
+        bool is_done = note_run(&index, &run, notes, losses);
 
-        if (skregions_is_list(&run) ? skregions_read_list(&index, &run, sum_fragment, &check)
-                                    : sum_sorted_run(&check, &run)) {
-            for (uint32 row = 0; row < run.rows; row++)
-                if (!skregions_is_dead(&check.tids[row]))
-                    note(notes, &check.tids[row], losses, check.sums[row]);
+        MemoryContextSwitchTo(caller);
+        MemoryContextReset(context);
+        if (is_done)
             skregions_finish_visit(&walk, &run);
-        } else {
+        else
             losses = Min(losses + 1, IN_TABLE - 1);
-        }
-        pfree(check.sums);
-        pfree(check.tids);
     }
     FreeAccessStrategy(index.strategy);
+    MemoryContextDelete(context);
 }
 
 static void note_table_row(Relation relation, ItemPointer tid, Datum *values, bool *is_null,

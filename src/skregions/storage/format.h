@@ -64,6 +64,8 @@ typedef struct skregions_run {
     BlockNumber
         next_block; /* in its newest extent; a multiple of the extent's size if none is left */
 
+    uint32 has_unrecorded_extents; /* a step that writes it is under way, or has failed */
+
     /* While it is being merged, its row pages do not change. */
     uint32 target;                       /* the id of the output, else SKREGIONS_NO_RUN */
     uint32 merged_pages, merged_on_page; /* the postings before these are the output's now */
@@ -160,7 +162,7 @@ typedef struct skregions_row_page {
     ItemPointerData tids[SKREGIONS_ROWS];
 } skregions_row_page;
 
-StaticAssertDecl(sizeof(skregions_header) == 40 && sizeof(skregions_run) == 52 &&
+StaticAssertDecl(sizeof(skregions_header) == 40 && sizeof(skregions_run) == 56 &&
                      sizeof(skregions_fragment) == 12 &&
                      offsetof(skregions_meta_page, runs) == 60 &&
                      offsetof(skregions_posting_page, postings) == 112,

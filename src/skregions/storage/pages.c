@@ -174,18 +174,21 @@ static bool has_sound_target(const skregions_meta_page *meta, const skregions_ru
 
 /* What the sizes of allocations and the lengths of loops rely on. Ids rise along the page. */
 static bool are_runs_sound(const skregions_meta_page *meta) {
+    uint64 end = (uint64)meta->extents * SKREGIONS_EXTENT_PAGES;
     uint32 previous = SKREGIONS_NO_RUN;
 
     SKREGIONS_EACH_RUN (run, meta) {
         if (run->id <= previous || run->oldest > run->id || run->state < SKREGIONS_OPEN_LIST ||
             run->state > SKREGIONS_MERGING || run->rows > SKREGIONS_MAX_RUN_ROWS ||
             run->dead_rows > run->rows || run->merged_pages > run->pages ||
+            Max(run->first, run->last) >= Max(end, 1) || run->next_block > end ||
             !has_sound_target(meta, run) ||
             run->pages > SKREGIONS_LINKS * SKREGIONS_LINKS - skregions_row_pages(run))
             return false;
         previous = run->id;
     }
-    return previous < meta->next_id && meta->next_id < PG_UINT32_MAX;
+    return meta->first_free <= meta->extents && previous < meta->next_id &&
+           meta->next_id < PG_UINT32_MAX;
 }
 
 Buffer skregions_lock_meta(skregions_index *index, int mode) {

@@ -1,6 +1,8 @@
 /* Finds and reads the pages of a sorted run. */
 #include "skregions/storage/reader.h"
 
+#include "miscadmin.h"
+
 #define MISSING_PAGE "a page is missing from the directory"
 
 skregions_place skregions_follow_link(const skregions_index *index, const skregions_run *run,
@@ -62,10 +64,12 @@ ItemPointer skregions_read_row(skregions_row_reader *reader, uint32 row) {
     const skregions_run *run = reader->run;
     uint32 position = row / SKREGIONS_ROWS;
 
-    if ((reader->place.run == SKREGIONS_NO_RUN || reader->place.position != position) &&
-        !(skregions_locate(reader->index, run, position, &reader->place) &&
-          skregions_copy_page(reader->index, reader->place, &reader->copy)))
-        return NULL;
+    if (reader->place.run == SKREGIONS_NO_RUN || reader->place.position != position) {
+        CHECK_FOR_INTERRUPTS();
+        if (!skregions_locate(reader->index, run, position, &reader->place) ||
+            !skregions_copy_page(reader->index, reader->place, &reader->copy))
+            return NULL;
+    }
     if (row % SKREGIONS_ROWS >= reader->copy.page.header.count)
         rbir_report_damage(reader->index->relation, reader->place.block, "the page lacks a row");
     return &reader->copy.page.tids[row % SKREGIONS_ROWS];

@@ -26,7 +26,7 @@ static uint32 find_free_extent(skregions_index *index) {
             uint32 owner = map->owners[extent % SKREGIONS_GROUP_EXTENTS];
 
             is_free = !holds_map(extent) && owner != known && !skregions_find_run(index, owner);
-            known = owner;
+            known = holds_map(extent) ? known : owner;
         } while (!is_free && ++extent < extents && !holds_map(extent));
         UnlockReleaseBuffer(buffer);
         if (is_free)
@@ -73,6 +73,7 @@ static void set_owner(skregions_index *index, Buffer meta, uint32 extent, uint32
 }
 
 static uint32 claim_extent(skregions_index *index, Buffer meta, uint32 owner) {
+    skregions_run *run = skregions_find_run(index, owner);
     uint32 extent = find_free_extent(index);
 
     if (extent == index->meta.extents) {
@@ -82,6 +83,7 @@ static uint32 claim_extent(skregions_index *index, Buffer meta, uint32 owner) {
         add_extent(index);
     }
     index->meta.first_free = extent + 1;
+    run->has_unrecorded_extents = !skregions_is_list(run);
     set_owner(index, meta, extent, owner);
     return extent;
 }

@@ -47,7 +47,7 @@ void skregions_sort_batch(skregions_batch *batch) {
 }
 
 void skregions_write_batch(skregions_batch *batch, skregions_writer *writer) {
-    skregions_source source = {batch->postings, batch->postings + batch->count, NULL};
+    skregions_source source = {.next = batch->postings, .end = batch->postings + batch->count};
     skregions_source *sources[] = {&source};
 
     skregions_sort_batch(batch);

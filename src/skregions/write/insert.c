@@ -1,4 +1,4 @@
-/* INSERT: appends the row to the open list, and helps with the merges. */
+/* INSERT: helps with the merges, and appends the row to the open list. */
 #include "skregions/method.h"
 
 #include "utils/memutils.h"
@@ -25,8 +25,8 @@ bool skregions_insert(Relation relation, Datum *values, bool *is_null, ItemPoint
         skregions_index index;
 
         skregions_open(&index, relation, NULL);
-        skregions_append_row(&index, tid, &set, skregions_list_postings(relation));
         skregions_help_merge(&index);
+        skregions_append_row(&index, tid, &set, skregions_list_postings(relation));
     }
     MemoryContextSwitchTo(caller);
     MemoryContextDelete(context);

@@ -46,6 +46,15 @@ static int tier_of(const skregions_index *index, const skregions_run *run) {
     return tier;
 }
 
+static int tier_of_merge(const skregions_index *index, uint32 output) {
+    int tier = 0;
+
+    SKREGIONS_EACH_RUN (run, &index->meta)
+        if (run->target == output)
+            tier = Max(tier, tier_of(index, run));
+    return tier;
+}
+
 static bool can_grow(const skregions_run *run) {
     return is_idle(run) && run->postings <= SKREGIONS_MAX_RUN_POSTINGS / FAN_IN &&
            run->rows <= SKREGIONS_MAX_RUN_ROWS / FAN_IN;
@@ -75,7 +84,7 @@ static bool plan_step(const skregions_index *index, plan *next) {
     for (int tier = 0; tier <= top; tier++) {
         SKREGIONS_EACH_RUN (run, &index->meta) {
             next->output = run->target;
-            if (run->target != SKREGIONS_NO_RUN && tier_of(index, run) == tier)
+            if (run->target != SKREGIONS_NO_RUN && tier_of_merge(index, run->target) == tier)
                 return true;
         }
         next->output = SKREGIONS_NO_RUN;

@@ -4,7 +4,7 @@
 
 #include "skregions/storage/pages.h"
 
-/* After an insert: takes one short step if any is due, and nobody else is at it. */
+/* Before an insert: takes one short step if any is due, and nobody else is at it. */
 void skregions_help_merge(skregions_index *index);
 
 /* These need the merge lock. The first takes a longer step, or returns false if none is due. */

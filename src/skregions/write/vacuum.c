@@ -5,6 +5,7 @@
 #include "skregions/method.h"
 
 #include "commands/vacuum.h"
+#include "miscadmin.h"
 
 #include "skregions/storage/reader.h"
 #include "skregions/storage/walk.h"
@@ -21,6 +22,7 @@ static uint32 mark_page(skregions_index *index, const skregions_run *run, uint32
     Buffer meta, buffer;
     uint32 marked = 0;
 
+    CHECK_FOR_INTERRUPTS();
     skregions_locate(index, run, position, &place);
     skregions_copy_page(index, place, page);
     for (ItemPointer tid = page->tids; tid < page->tids + page->header.count; tid++) {

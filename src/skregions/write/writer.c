@@ -142,12 +142,15 @@ static int compare_sources(Datum a, Datum b, void *sources) {
 bool skregions_write_postings(skregions_writer *writer, skregions_source **sources, int count,
                               uint32 pages) {
     binaryheap *heap = binaryheap_allocate(Max(count, 1), compare_sources, sources);
+    bool is_paused = false;
 
     write_leaf(writer);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count && !is_paused; i++) {
         if (has_posting(sources[i]))
             binaryheap_add(heap, Int32GetDatum(i));
-    while (!binaryheap_empty(heap) && pages > 0) {
+        is_paused = sources[i]->is_paused;
+    }
+    while (!binaryheap_empty(heap) && pages > 0 && !is_paused) {
         Datum first = binaryheap_first(heap);
         skregions_source *source = sources[DatumGetInt32(first)];
         uint32 word = source->next->word;
@@ -157,12 +160,13 @@ bool skregions_write_postings(skregions_writer *writer, skregions_source **sourc
             pages--;
         } else if (source->next++, !has_posting(source)) {
             binaryheap_remove_first(heap);
+            is_paused = source->is_paused;
         } else if (source->next->word != word && heap->bh_size > 1) {
             binaryheap_replace_first(heap, first);
         }
     }
     write_leaf(writer);
-    if (binaryheap_empty(heap))
+    if (binaryheap_empty(heap) && !is_paused)
         writer->run.state = SKREGIONS_SORTED;
     binaryheap_free(heap);
     return writer->run.state == SKREGIONS_SORTED;

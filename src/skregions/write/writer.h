@@ -19,6 +19,7 @@ struct skregions_source {
     /* Sets the two to further postings, perhaps none. False at the end. NULL if there are no more.
      */
     bool (*refill)(skregions_source *source);
+    bool is_paused; /* set by a refill that returns false only because it has worked enough */
 };
 
 /* Begins a planned run, whose number of rows is set, or goes on with a merging one. */
@@ -28,7 +29,7 @@ void skregions_write_row(skregions_writer *writer, const ItemPointerData *tid);
 
 /*
  * Merges the sources, whose rows rise from one to the next. Returns true once they are exhausted,
- * or false after that many pages, with every posting that it took written.
+ * or false after that many pages or when one pauses, with every posting that it took written.
  */
 bool skregions_write_postings(skregions_writer *writer, skregions_source **sources, int count,
                               uint32 pages);
