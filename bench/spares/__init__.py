@@ -1,0 +1,1 @@
+"""Files for measuring same_picture and rbir duplicates."""

@@ -1,0 +1,145 @@
+/* The filters' weights. */
+#include "compare/resize.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "image/shrink.h"
+
+/* Filters grow no wider than at this step, which only a sliver of a picture exceeds. */
+#define MOST_FILTER_STEP 16
+#define MOST_TAPS (6 * MOST_FILTER_STEP + RBIR_RESIZE_LANES)
+
+rbir_resize_method rbir_stretching(rbir_filter filter, const rbir_raster *source,
+                                   const rbir_raster *target) {
+    return (rbir_resize_method){
+        .filter = filter,
+        .step = {(double)source->width / target->width, (double)source->height / target->height}};
+}
+
+/* In pixels of the source, from the output's center. */
+static double reach_of(rbir_filter filter, double step) {
+    switch (filter) {
+    case RBIR_FILTER_CUBIC:
+        return 2 * step;
+    case RBIR_FILTER_LANCZOS:
+        return 3 * step;
+    case RBIR_FILTER_TENT:
+        return step;
+    case RBIR_FILTER_BOX:
+        return step / 2;
+    default:
+        return (step + 1) / 2;
+    }
+}
+
+static double sinc(double x) {
+    return x == 0 ? 1 : sin(M_PI * x) / (M_PI * x);
+}
+
+static double weight_of(rbir_filter filter, double offset, double step) {
+    double distance = fabs(offset) / step;
+
+    switch (filter) {
+    case RBIR_FILTER_CUBIC:
+        return distance < 1   ? (1.5 * distance - 2.5) * distance * distance + 1
+               : distance < 2 ? -0.5 * (distance - 1) * (distance - 2) * (distance - 2)
+                              : 0;
+    case RBIR_FILTER_LANCZOS:
+        return distance < 3 ? sinc(distance) * sinc(distance / 3) : 0;
+    case RBIR_FILTER_TENT:
+        return fmax(0, 1 - distance);
+    case RBIR_FILTER_AREA:
+        return fmax(0, fmin(1, (step + 1) / 2 - fabs(offset)));
+    case RBIR_FILTER_BOX:
+        return offset * (1 / step) > -0.5 && offset * (1 / step) <= 0.5;
+    case RBIR_FILTER_BILINEAR:
+        return fmax(0, 1 - fabs(offset));
+    default:
+        return fabs(offset) < 0.5;
+    }
+}
+
+static void weigh_output(rbir_resize_axis *axis, int32_t output, rbir_filter filter, double center,
+                         double step, int32_t samples) {
+    double reach = reach_of(filter, step), running[MOST_TAPS], total = 0;
+    int32_t first = rbir_max(0, rbir_min((int32_t)floor(center - reach + 0.5), samples - 1));
+    int32_t end = rbir_max(first + 1, rbir_min((int32_t)floor(center + reach + 0.5), samples));
+    int32_t count = rbir_min(end - first, axis->span);
+    int16_t *weights = axis->weights + (size_t)output * axis->span;
+
+    axis->first[output] = first;
+    axis->count[output] = count;
+    for (int32_t k = 0; k < count; k++)
+        running[k] = total += weight_of(filter, first + k - center + 0.5, step);
+    /* Rounding the running total makes the weights sum to one exactly. */
+    for (int32_t k = 0, given = 0; k < count; k++) {
+        int32_t due =
+            (int32_t)lrint((total == 0 ? 1 : running[k] / total) * (1 << RBIR_RESIZE_WEIGHT_BITS));
+
+        weights[k] = (int16_t)(due - given);
+        given = due;
+    }
+}
+
+static bool make_axis(rbir_resize_axis *axis, const rbir_resize_method *method, int direction,
+                      int32_t samples, int32_t outputs) {
+    double step = method->step[direction], width = fmax(1, fmin(step, MOST_FILTER_STEP));
+    double origin = method->origin[direction], stepped = origin + step / 2;
+
+    axis->span =
+        rbir_round_up((int32_t)(2 * reach_of(method->filter, width)) + 2, RBIR_RESIZE_LANES);
+    axis->first = calloc(outputs, 2 * sizeof(int32_t) + axis->span * sizeof(int16_t));
+    if (!axis->first)
+        return false;
+    axis->count = axis->first + outputs;
+    axis->weights = (int16_t *)(axis->count + outputs);
+    /* Where a center falls between two pixels, the order of this arithmetic picks one. */
+    for (int32_t output = 0; output < outputs; output++, stepped += step)
+        weigh_output(axis, output, method->filter,
+                     method->filter == RBIR_FILTER_NEAREST ? floor(stepped) + 0.5
+                                                           : origin + (output + 0.5) * step,
+                     width, samples);
+    return true;
+}
+
+/* sRGB's curve, both ways. */
+static void make_light_tables(rbir_resizer *resizer) {
+    for (int level = 0; level < 256; level++) {
+        double value = level / 255.0;
+        double light = value < 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
+
+        resizer->to_linear[level] = (int16_t)lround(light * (255 << RBIR_RESIZE_SAMPLE_BITS));
+    }
+    for (int light = 0, level = 0; light < RBIR_RESIZE_LEVELS; light++) {
+        if (level < 255 && 2 * light > resizer->to_linear[level] + resizer->to_linear[level + 1])
+            level++;
+        resizer->from_linear[light] = (uint8_t)level;
+    }
+}
+
+bool rbir_open_resizer(rbir_resizer *resizer, const rbir_resize_method *method,
+                       const rbir_raster *source, rbir_raster *target) {
+    resizer->source = source;
+    resizer->target = target;
+    resizer->in_linear_light = method->in_linear_light;
+    resizer->axes[0].first = resizer->axes[1].first = resizer->sums = NULL;
+    if (method->in_linear_light)
+        make_light_tables(resizer);
+    if (!make_axis(&resizer->axes[0], method, 0, source->width, target->width) ||
+        !make_axis(&resizer->axes[1], method, 1, source->height, target->height))
+        return false;
+
+    size_t length = rbir_max(source->width, target->width) + resizer->axes[0].span;
+
+    resizer->sums = calloc(length, sizeof *resizer->sums + sizeof *resizer->row);
+    if (resizer->sums)
+        resizer->row = (int16_t *)(resizer->sums + length);
+    return resizer->sums != NULL;
+}
+
+void rbir_close_resizer(rbir_resizer *resizer) {
+    free(resizer->axes[0].first);
+    free(resizer->axes[1].first);
+    free(resizer->sums);
+}

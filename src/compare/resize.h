@@ -1,0 +1,64 @@
+/* Shrinks a picture as other programs do, so that their copies can be matched closely. */
+#ifndef RBIR_COMPARE_RESIZE_H
+#define RBIR_COMPARE_RESIZE_H
+
+#include "base/vector.h"
+#include "image/image.h"
+
+typedef enum rbir_filter {
+    RBIR_FILTER_CUBIC,
+    RBIR_FILTER_LANCZOS,
+    RBIR_FILTER_TENT,
+    RBIR_FILTER_AREA,
+    /* These alias, each in a way of its own. */
+    RBIR_FILTER_BOX,      /* whole pixels, by their centers */
+    RBIR_FILTER_BILINEAR, /* two pixels at any scale */
+    RBIR_FILTER_NEAREST,
+    RBIR_FILTERS
+} rbir_filter;
+
+typedef struct rbir_resize_method {
+    rbir_filter filter;
+    bool in_linear_light;
+    /* Across and down: output pixel i covers the source from origin + i x step. */
+    double origin[2];
+    double step[2];
+} rbir_resize_method;
+
+#define RBIR_RESIZE_WEIGHT_BITS 14
+#define RBIR_RESIZE_SAMPLE_BITS 6 /* fractional, between the two passes */
+#define RBIR_RESIZE_LANES 16
+#define RBIR_RESIZE_LEVELS (256 << RBIR_RESIZE_SAMPLE_BITS)
+
+/* Output i is the sum over k < count[i] of sample (first[i] + k) x weights[i x span + k]. */
+typedef struct rbir_resize_axis {
+    int32_t span; /* a multiple of the lanes, padded with zeros */
+    int32_t *first;
+    int32_t *count;
+    int16_t *weights;
+} rbir_resize_axis;
+
+typedef struct rbir_resizer {
+    const rbir_raster *source;
+    rbir_raster *target;
+    rbir_resize_axis axes[2];
+    int32_t *sums; /* these two hold a row */
+    int16_t *row;
+    bool in_linear_light;
+    int16_t to_linear[256];
+    uint8_t from_linear[RBIR_RESIZE_LEVELS];
+} rbir_resizer;
+
+/* The method that lays the target exactly on the source. */
+rbir_resize_method rbir_stretching(rbir_filter filter, const rbir_raster *source,
+                                   const rbir_raster *target);
+
+/* Returns false if memory ran out. Close it either way. */
+bool rbir_open_resizer(rbir_resizer *resizer, const rbir_resize_method *method,
+                       const rbir_raster *source, rbir_raster *target);
+void rbir_close_resizer(rbir_resizer *resizer);
+
+/* Fills that part of one plane of the target. */
+RBIR_DECLARE_KERNEL(void, rbir_resize, const rbir_resizer *resizer, int plane, rbir_box part);
+
+#endif

@@ -1,0 +1,152 @@
+/* Reads two files frame by frame, and has each two frames compared. */
+#include "compare/same.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "compare/detail.h"
+#include "compare/overlay.h"
+#include "image/frames.h"
+#include "image/shrink.h"
+
+/* The larger file is read at no more than this many times the size of the smaller. */
+#define MOST_SCALE 6
+
+/* Much is like a tiny picture, so that is matched only with pictures of up to twice its size. */
+#define LEAST_PIXELS (64 * 48)
+
+/* GIF counts in hundredths of a second. */
+#define MILLISECONDS_LEEWAY 10
+
+typedef struct side {
+    rbir_raster raster; /* first, so that choose_size finds the side */
+    rbir_reading *reading;
+    rbir_frames frames;
+    int64_t most_pixels;
+} side;
+
+static int64_t area_of(int32_t width, int32_t height) {
+    return (int64_t)width * height;
+}
+
+/* Each side may have been rounded up or down. */
+bool rbir_sizes_agree(int32_t width_a, int32_t height_a, int32_t width_b, int32_t height_b) {
+    int64_t skew = llabs(area_of(width_a, height_b) - area_of(width_b, height_a));
+    int64_t area_a = area_of(width_a, height_a), area_b = area_of(width_b, height_b);
+
+    if ((area_a < LEAST_PIXELS && area_b > 5 * area_a) ||
+        (area_b < LEAST_PIXELS && area_a > 5 * area_b))
+        return false;
+    return skew < rbir_max(width_a + height_a, width_b + height_b);
+}
+
+static bool readings_agree(const rbir_reading *a, const rbir_reading *b) {
+    return rbir_sizes_agree(a->width, a->height, b->width, b->height);
+}
+
+static void choose_size(rbir_raster *raster) {
+    double pixels = (double)area_of(raster->image_width, raster->image_height);
+    double scale = fmin(1, sqrt((double)((side *)raster)->most_pixels / pixels));
+
+    raster->width = rbir_max(1, (int32_t)(raster->image_width * scale));
+    raster->height = rbir_max(1, (int32_t)(raster->image_height * scale));
+}
+
+static rbir_status blame(rbir_comparison *comparison, const side *side, rbir_status status) {
+    if (status != RBIR_OK)
+        comparison->failed = side->reading;
+    return status;
+}
+
+/* Any order will do, as long as it does not depend on that of the arguments. */
+static int order_of(const rbir_reading *a, const rbir_reading *b) {
+    int64_t larger = area_of(a->width, a->height) - area_of(b->width, b->height);
+
+    if (larger != 0 || a->width != b->width)
+        return larger > 0 || (larger == 0 && a->width > b->width) ? 1 : -1;
+    if (a->size != b->size)
+        return a->size > b->size ? 1 : -1;
+    return a->pixels || b->pixels ? 0 : memcmp(a->bytes, b->bytes, a->size);
+}
+
+/* The frame that is likely the smaller is read first, since it bounds the other. */
+static rbir_status read_frames(rbir_comparison *comparison, side *larger, side *smaller) {
+    smaller->most_pixels = RBIR_MAX_COMPARED_PIXELS;
+
+    rbir_status status =
+        blame(comparison, smaller, rbir_read_next_frame(&smaller->frames, &smaller->raster));
+
+    if (status != RBIR_OK)
+        return status;
+    larger->most_pixels =
+        MOST_SCALE * MOST_SCALE * area_of(smaller->raster.width, smaller->raster.height);
+    if (larger->most_pixels > RBIR_MAX_COMPARED_PIXELS)
+        larger->most_pixels = RBIR_MAX_COMPARED_PIXELS;
+    return blame(comparison, larger, rbir_read_next_frame(&larger->frames, &larger->raster));
+}
+
+static rbir_status compare_frames(rbir_comparison *comparison, side *sides, rbir_overlay *overlay,
+                                  bool is_first) {
+    int larger = order_of(sides[0].reading, sides[1].reading) < 0;
+    rbir_status status = read_frames(comparison, &sides[larger], &sides[!larger]);
+
+    comparison->is_same =
+        status == RBIR_OK && readings_agree(sides[0].reading, sides[1].reading) &&
+        (sides[0].frames.count == 1 ||
+         abs(sides[0].frames.milliseconds - sides[1].frames.milliseconds) < MILLISECONDS_LEEWAY);
+    if (!comparison->is_same)
+        return status;
+
+    /* Each page has a size of its own. */
+    larger = order_of(sides[0].reading, sides[1].reading) < 0;
+    overlay->larger = (rbir_frame){sides[larger].reading, &sides[larger].raster};
+    overlay->smaller = (rbir_frame){sides[!larger].reading, &sides[!larger].raster};
+    comparison->is_same = rbir_frames_are_same(overlay);
+    if (comparison->is_same && comparison->wants_detail && is_first)
+        comparison->detail = (larger ? -1 : 1) * rbir_detail_lead(overlay);
+    if (overlay->status != RBIR_OK) {
+        (void)snprintf(sides[0].reading->message, sizeof sides[0].reading->message, "%s",
+                       overlay->status == RBIR_NO_MEMORY ? "out of memory"
+                                                         : "comparing the images was canceled");
+        return blame(comparison, &sides[0], overlay->status);
+    }
+    return RBIR_OK;
+}
+
+static rbir_status compare_sides(rbir_comparison *comparison, side *sides) {
+    const rbir_reading *a = sides[0].reading, *b = sides[1].reading;
+    rbir_overlay overlay = {.should_stop = a->should_stop};
+    rbir_status status = RBIR_OK;
+
+    for (int i = 0; i < 2; i++)
+        sides[i].raster =
+            (rbir_raster){.kind = a->has_alpha || b->has_alpha ? RBIR_RASTER_RGBA : RBIR_RASTER_RGB,
+                          .detail = RBIR_DETAIL_FINE,
+                          .choose_size = choose_size};
+    comparison->is_same = sides[0].frames.count == sides[1].frames.count && readings_agree(a, b);
+    for (int32_t i = 0; i < sides[0].frames.count && comparison->is_same && status == RBIR_OK; i++)
+        status = compare_frames(comparison, sides, &overlay, i == 0);
+    rbir_close_overlay(&overlay);
+    return status;
+}
+
+rbir_status rbir_compare_images(rbir_comparison *comparison) {
+    side sides[2] = {{.reading = comparison->readings[0]}, {.reading = comparison->readings[1]}};
+    rbir_status status = RBIR_OK;
+    int opened = 0;
+
+    comparison->is_same = false;
+    comparison->detail = 0;
+    for (; opened < 2 && status == RBIR_OK; opened++)
+        status = blame(comparison, &sides[opened],
+                       rbir_open_frames(sides[opened].reading, &sides[opened].frames));
+    if (status == RBIR_OK)
+        status = compare_sides(comparison, sides);
+    comparison->is_same &= status == RBIR_OK;
+    for (int i = 0; i < opened; i++) {
+        rbir_close_frames(&sides[i].frames);
+        free(sides[i].raster.planes);
+    }
+    return status;
+}

@@ -1,0 +1,194 @@
+"""same_picture says yes to what saving and resizing do, and no to the smallest real change."""
+
+import functools
+import io
+from random import Random
+
+import pytest
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
+from psycopg import errors
+
+import pictures
+from pictures import gif, jpeg, png, webp
+from spares import saving, subjects
+from spares.saving import scaled
+
+Resampling = Image.Resampling
+PHOTO = pictures.photo(1, (601, 403))
+BLACK = (0, 0, 0)
+
+
+@pytest.fixture(scope="module")
+def same(module_db):
+    def ask(a, b):
+        query = "SELECT same_picture(%(a)b, %(b)b), same_picture(%(b)b, %(a)b)"
+        forth, back = module_db.execute(query, {"a": a, "b": b}).fetchone()
+        assert forth == back
+        return forth
+
+    return ask
+
+
+@functools.cache
+def receipt(total, size=16, ink=BLACK):
+    page = Image.new("RGB", (500, 400), "white")
+    for line in range(8):
+        page = subjects.written(
+            page, (30, 20 + 36 * line), f"Week {line}  {37 * line}.00", size, ink
+        )
+    return subjects.written(page, (200, 340), f"Total {total}", size, ink)
+
+
+def frames(file_format, *images, **options):
+    file = io.BytesIO()
+    images[0].save(file, file_format, save_all=True, append_images=images[1:], **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("copy", saving.COPIES)
+def test_copies(same, copy):
+    for seed, picture in enumerate([PHOTO, receipt("1,284.10", 20)]):
+        assert same(png(picture), copy(picture, Random(seed)))
+
+
+@pytest.mark.parametrize("method", list(Resampling))
+def test_every_filter_on_sharp_edges(same, method):
+    page = receipt("1,284.10", 20)
+    for scale in (0.6, 0.75, 1.5):
+        assert same(png(page), jpeg(scaled(page, scale, method), 85))
+
+
+def test_shrinking_by_a_whole_factor_that_leaves_a_rest(same):
+    page = receipt("1,284.10", 30).crop((0, 0, 499, 397))
+    for factor in (2, 3):
+        assert same(png(page), jpeg(page.reduce(factor), 75))
+        assert same(png(page), pictures.oriented(page.reduce(factor), 6))
+
+
+def test_shrinking_in_linear_light(same):
+    page = receipt("1,284.10", 20).convert("L")
+    light = page.point([(v / 255) ** 2.2 for v in range(256)], "F").resize((300, 240))
+    levels = [round(255 * min(1, max(0, v)) ** (1 / 2.2)) for v in light.getdata()]
+    assert same(png(page), png(Image.frombytes("L", light.size, bytes(levels))))
+
+
+def test_an_enlargement_of_a_small_copy(same):
+    assert same(png(PHOTO), jpeg(PHOTO.resize((300, 201)).resize((902, 605))))
+
+
+@pytest.mark.parametrize("orientation", range(2, 9))
+def test_turned_upright(same, orientation):
+    assert same(pictures.oriented(PHOTO, orientation), jpeg(PHOTO.reduce(2), 70))
+    assert not same(jpeg(PHOTO.transpose(pictures.STORED_AS[orientation])), jpeg(PHOTO))
+
+
+@pytest.mark.parametrize("ink", [BLACK, (110, 110, 110), (200, 20, 20)])
+@pytest.mark.parametrize("other", ["1,264.10", "1,234.10", "1,284.70", "1,284.10."])
+def test_one_digit(same, ink, other):
+    for size, scale, quality in ((11, 1, 60), (16, 1, 75), (22, 0.5, 70)):
+        copy = jpeg(scaled(receipt("1,284.10", size, ink), scale, Resampling.LANCZOS), quality)
+        assert same(jpeg(receipt("1,284.10", size, ink)), copy)
+        assert not same(jpeg(receipt(other, size, ink)), copy)
+
+
+def test_print_too_small_to_read_proves_nothing(same):
+    assert not same(png(receipt("1,284.10")), png(receipt("1,284.10").resize((100, 80))))
+    assert same(png(PHOTO), png(PHOTO.resize((120, 80))))
+    assert not same(png(PHOTO), png(PHOTO.resize((12, 8))))
+
+
+@pytest.mark.parametrize("twins", subjects.TWINS)
+def test_twins(same, twins):
+    for seed in range(2):
+        first, second = twins(PHOTO, Random(seed))
+        assert not same(jpeg(first), jpeg(second))
+        assert not same(jpeg(first), jpeg(scaled(second, 0.75, Resampling.BICUBIC), 80))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda photo: photo.convert("L"),
+        lambda photo: photo.resize((601, 390)),
+        lambda photo: photo.crop((0, 0, 600, 402)),
+        lambda photo: ImageOps.crop(photo, (3, 2)).resize(photo.size),
+        lambda photo: ImageOps.expand(photo, (3, 2)),
+        lambda photo: photo.filter(ImageFilter.GaussianBlur(2)),
+        lambda photo: ImageEnhance.Color(photo).enhance(1.2),
+        lambda photo: ImageEnhance.Brightness(photo).enhance(1.03),
+    ],
+)
+def test_edits(same, edit):
+    assert not same(jpeg(PHOTO), jpeg(edit(PHOTO)))
+
+
+def test_two_exposures_differ_by_their_grain_alone(same):
+    for scene in (PHOTO, pictures.flat((235, 235, 230), (300, 400))):
+        first, second = (subjects.grainy(scene, Random(seed), 4) for seed in range(2))
+        assert not same(jpeg(first, 92), jpeg(second, 92))
+        assert same(jpeg(first, 92), jpeg(first, 70))
+
+
+def test_flat_colors(same):
+    assert same(png(pictures.flat((30, 60, 200))), jpeg(pictures.flat((30, 60, 200)), 60))
+    assert not same(png(pictures.flat((90, 90, 90))), png(pictures.flat((91, 91, 91))))
+    assert not same(jpeg(pictures.flat((0, 0, 12))), jpeg(pictures.flat(BLACK)))
+
+
+def test_transparency(same):
+    cutout = pictures.cutout(1)
+    assert same(png(cutout), webp(cutout.resize((160, 160))))
+    assert same(png(PHOTO.convert("RGBA")), jpeg(PHOTO))
+    hidden = cutout.copy()
+    hidden.paste(
+        (255, 0, 0, 0), mask=cutout.getchannel("A").point(lambda alpha: 255 * (alpha == 0))
+    )
+    assert same(png(cutout), png(hidden))
+
+    white = Image.new("RGBA", cutout.size, "white")
+    assert not same(png(cutout), png(Image.alpha_composite(white, cutout)))
+    assert not same(png(pictures.logo(1, "white")), png(pictures.logo(2, "white")))
+    assert not same(png(pictures.logo(1, "white")), png(white))
+
+
+def test_later_frames(same):
+    a, b, c = (pictures.photo(seed, (120, 90)).quantize().convert("RGB") for seed in range(3))
+    marked = c.copy()
+    ImageDraw.Draw(marked).rectangle((60, 40, 63, 43), fill="white")
+    clip = frames("GIF", a, b, c, duration=200)
+    assert same(clip, frames("WEBP", a, b, c, duration=200, quality=90))
+    assert same(clip, frames("PNG", a, b, c, duration=200))
+    for other in ((a, b, marked), (a, c, b), (a, b)):
+        assert not same(clip, frames("PNG", *other, duration=200))
+    assert not same(clip, frames("GIF", a, b, c, duration=50))
+    assert not same(clip, gif(a))
+
+
+def test_later_pages(same):
+    pages = [receipt("1.00"), PHOTO, receipt("1,284.10")]
+    scan = frames("TIFF", *pages)
+    resized = [
+        page.resize((page.width * k // 4, page.height * k // 4))
+        for k, page in zip((3, 6, 4), pages, strict=True)
+    ]
+    assert same(scan, frames("TIFF", *resized))
+    assert not same(scan, frames("TIFF", *pages[:2], receipt("1,264.10")))
+    assert not same(scan, png(pages[0]))
+
+
+def test_bad_input(same):
+    assert same(None, png(PHOTO)) is None
+    with pytest.raises(errors.InvalidBinaryRepresentation, match="JPEG image is cut short"):
+        same(png(PHOTO), jpeg(PHOTO)[:-2000])
+    with pytest.raises(errors.InvalidBinaryRepresentation):
+        same(b"no image", b"no image")
+
+
+def test_cancelling(db):
+    a, b = (png(Image.new("L", (side, side), 90)) for side in (5000, 4000))
+    db.execute("SET statement_timeout = 100")
+    with pytest.raises(errors.QueryCanceled):
+        db.execute(
+            "SELECT same_picture(%b || int4send(i), %b) FROM generate_series(1, 999) i", [a, b]
+        )
+    assert db.execute("SELECT same_picture(%(a)b, %(a)b)", {"a": png(PHOTO)}).fetchone()[0]
