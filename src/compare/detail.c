@@ -6,11 +6,12 @@
 #include "compare/detail.h"
 
 #include <math.h>
+#include <stdlib.h>
 
+#include "base/integers.h"
 #include "compare/resampling.h"
 #include "compare/resize.h"
 #include "compare/surplus.h"
-#include "image/shrink.h"
 
 enum { LARGER, SMALLER };
 
@@ -20,7 +21,9 @@ enum { LARGER, SMALLER };
 /* For WebP, HEIC and their like. */
 #define UNNAMED_STEP 12
 
+/* Coefficients to a block. */
 #define LEAST_SURPLUS 0.015F
+#define FAINT_SURPLUS 0.1F
 
 /* Mean squares. */
 #define ROUNDING_ERROR 0.15F
@@ -142,6 +145,10 @@ static bool adds_detail(rbir_surplus surplus) {
 }
 
 static int lead_when_resized(rbir_surplus larger, rbir_surplus smaller) {
+    /* An enlargement is predicted much more closely than its source is. */
+    if (2 * larger.error < smaller.error &&
+        larger.count < rbir_greater(FAINT_SURPLUS, smaller.count))
+        return -1;
     if (adds_detail(larger))
         return smaller.count > ENLARGED_FACTOR * larger.count ? -1 : 1;
     /* If the smaller is soft as well, either may have come first. */

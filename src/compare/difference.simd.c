@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "image/shrink.h"
+#include "base/integers.h"
 
 enum { STRIDE = RBIR_TILE_STRIDE, MARGIN = RBIR_CELL_SIDE, HALF_STRIDE = STRIDE / 2 };
 
@@ -16,6 +16,10 @@ enum { GAP, MEAN, SMOOTH_GAP, SMOOTH_MEAN, CURVATURE, ROUGHNESS, CLIPPED, SCRATC
 
 /* Quarters of the plane CHROMA, which are at half the resolution. */
 enum { BLUE_GAP, RED_GAP, BLUE_MEAN, RED_MEAN, CHROMA_PARTS };
+
+#define NEAR_LIMIT 7 /* one less than a power of two */
+#define SPILL_SHARE 0.7F
+#define MOST_SPILL 20
 
 typedef struct tile {
     const rbir_pair *pair;
@@ -62,6 +66,22 @@ static inline uint8_t is_extreme(uint8_t level) {
     return (uint8_t)(level + 1) <= 1;
 }
 
+static inline uint8_t are_at_one_limit(uint8_t a, uint8_t b) {
+    return ((a & b) >= UINT8_MAX - NEAR_LIMIT) | ((a | b) <= NEAR_LIMIT);
+}
+
+/*
+ * Codecs blur chroma. Beside a colored edge that drives a channel past its limit, and cutting it
+ * off there moves luma by about as much as chroma was moved.
+ */
+static inline float without_spill(float luma_gap, float blue_gap, float red_gap,
+                                  float is_at_limit) {
+    float chroma_gap = rbir_greater(fabsf(blue_gap - luma_gap), fabsf(red_gap - luma_gap));
+    float spill = is_at_limit * rbir_lesser(MOST_SPILL, SPILL_SHARE * chroma_gap);
+
+    return luma_gap - rbir_greater(-spill, rbir_lesser(luma_gap, spill));
+}
+
 static void load_row(const tile *self, int32_t row, float (*restrict chroma)[STRIDE]) {
     uint8_t a[3][STRIDE], b[3][STRIDE];
     float *restrict gap = self->workspace->planes[GAP] + row * STRIDE;
@@ -78,7 +98,10 @@ static void load_row(const tile *self, int32_t row, float (*restrict chroma)[STR
         float luma_gap = rbir_luma(red_gap, b[1][x] - a[1][x], blue_gap);
         float luma_sum = rbir_luma(red_sum, b[1][x] + a[1][x], blue_sum);
 
-        gap[x] = luma_gap;
+        gap[x] =
+            without_spill(luma_gap, blue_gap, red_gap,
+                          are_at_one_limit(a[0][x], b[0][x]) | are_at_one_limit(a[1][x], b[1][x]) |
+                              are_at_one_limit(a[2][x], b[2][x]));
         clipped[x] = is_extreme(a[0][x]) | is_extreme(a[1][x]) | is_extreme(a[2][x]) |
                      is_extreme(b[0][x]) | is_extreme(b[1][x]) | is_extreme(b[2][x]);
         mean[x] = luma_sum / 2;

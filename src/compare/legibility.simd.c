@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
+#include "base/integers.h"
 #include "compare/pair.h"
-#include "image/shrink.h"
 
 /* In pixels of the shrunk picture. */
 #define BLOCK_SIDE 16

@@ -34,3 +34,19 @@ void rbir_make_mosaic(const rbir_picture *picture, uint8_t *mosaic) {
         }
     }
 }
+
+bool rbir_mosaics_are_near(const uint8_t *a, const uint8_t *b) {
+    for (int channel = 0; channel < 3; channel++, a += RBIR_MOSAIC_CELLS, b += RBIR_MOSAIC_CELLS) {
+        uint8_t farthest = 0;
+
+        for (int i = 0; i < RBIR_MOSAIC_CELLS; i++) {
+            uint8_t high = a[i] > b[i] ? a[i] : b[i], low = a[i] < b[i] ? a[i] : b[i];
+            uint8_t distance = high - low;
+
+            farthest = distance > farthest ? distance : farthest;
+        }
+        if (farthest > RBIR_MOSAIC_RADIUS)
+            return false;
+    }
+    return true;
+}

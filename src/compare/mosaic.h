@@ -5,6 +5,8 @@
 #ifndef RBIR_COMPARE_MOSAIC_H
 #define RBIR_COMPARE_MOSAIC_H
 
+#include <stdbool.h>
+
 #include "image/picture.h"
 
 #define RBIR_MOSAIC_SIDE 8
@@ -13,6 +15,12 @@
 /* JPEG's Y, then Cb, then Cr, each row by row. The client's table stores these bytes. */
 #define RBIR_MOSAIC_BYTES (3 * RBIR_MOSAIC_CELLS)
 
+/* In levels. Nearly all copies are within 3, but one that has lost its color profile is not. */
+#define RBIR_MOSAIC_RADIUS 12
+
 void rbir_make_mosaic(const rbir_picture *picture, uint8_t *mosaic);
+
+/* Whether they may be of the same picture. */
+bool rbir_mosaics_are_near(const uint8_t *a, const uint8_t *b);
 
 #endif

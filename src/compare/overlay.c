@@ -5,15 +5,16 @@
 #include "compare/overlay.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/integers.h"
 #include "compare/legibility.h"
 #include "compare/resampling.h"
 #include "compare/resize.h"
 #include "compare/tolerance.h"
-#include "image/shrink.h"
 
-enum { GREEN = 1, ALPHA = 3 };
+enum { ALPHA = 3 };
 enum { SHRUNK, FIRST_HALVED, SECOND_HALVED };
 
 #define TRIAL_TILES 3
@@ -96,7 +97,8 @@ static void try_method(trials *self, rbir_resize_method method) {
                              rbir_min(left + RBIR_TILE_STRIDE, self->pair.width),
                              rbir_min(top + RBIR_TILE_STRIDE, self->pair.height)};
 
-            RBIR_KERNEL(rbir_resize)(&resizer, GREEN, tile);
+            for (int plane = 0; plane < RBIR_RASTER_RGB; plane++)
+                RBIR_KERNEL(rbir_resize)(&resizer, plane, tile);
         }
 
         rbir_fit fit = rbir_fit_resampling(&self->pair, &self->sample, overlay->workspace);
@@ -137,7 +139,7 @@ static void try_exact_scale(trials *self, rbir_filter filter, double step, doubl
 static rbir_resize_method choose_method(rbir_overlay *overlay) {
     const rbir_raster *source = overlay->larger.raster, *target = overlay->smaller.raster;
     trials self = {.overlay = overlay,
-                   .pair = rbir_pair_of(&overlay->buffers[SHRUNK], target, GREEN, 0),
+                   .pair = rbir_pair_of(&overlay->buffers[SHRUNK], target, 0, 1),
                    .best = rbir_stretching(RBIR_FILTER_CUBIC, source, target),
                    .fit.error = INFINITY};
     rbir_resize_method in_linear_light = self.best;

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "image/shrink.h"
+#include "base/integers.h"
 
 #define MOST_VISITS 4096
 #define LEAST_RANGE 24

@@ -2,9 +2,10 @@
 #include "compare/resize.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "image/shrink.h"
+#include "base/integers.h"
 
 /* Filters grow no wider than at this step, which only a sliver of a picture exceeds. */
 #define MOST_FILTER_STEP 16

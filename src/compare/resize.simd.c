@@ -6,7 +6,7 @@
 #include <immintrin.h>
 #endif
 
-#include "image/shrink.h"
+#include "base/integers.h"
 
 #define WEIGHT_BITS RBIR_RESIZE_WEIGHT_BITS
 #define SAMPLE_BITS RBIR_RESIZE_SAMPLE_BITS

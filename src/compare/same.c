@@ -3,12 +3,14 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/integers.h"
 #include "compare/detail.h"
+#include "compare/mosaic.h"
 #include "compare/overlay.h"
 #include "image/frames.h"
-#include "image/shrink.h"
 
 /* The larger file is read at no more than this many times the size of the smaller. */
 #define MOST_SCALE 6
@@ -131,7 +133,7 @@ static rbir_status compare_sides(rbir_comparison *comparison, side *sides) {
     return status;
 }
 
-rbir_status rbir_compare_images(rbir_comparison *comparison) {
+static rbir_status compare_files(rbir_comparison *comparison) {
     side sides[2] = {{.reading = comparison->readings[0]}, {.reading = comparison->readings[1]}};
     rbir_status status = RBIR_OK;
     int opened = 0;
@@ -149,4 +151,48 @@ rbir_status rbir_compare_images(rbir_comparison *comparison) {
         free(sides[i].raster.planes);
     }
     return status;
+}
+
+static rbir_status read_mosaics(rbir_comparison *comparison,
+                                uint8_t (*mosaics)[RBIR_MOSAIC_BYTES]) {
+    for (int i = 0; i < 2; i++) {
+        rbir_picture picture;
+        rbir_status status = rbir_read_picture(comparison->readings[i], NULL, &picture);
+
+        if (status != RBIR_OK) {
+            comparison->failed = comparison->readings[i];
+            return status;
+        }
+        rbir_make_mosaic(&picture, mosaics[i]);
+    }
+    return RBIR_OK;
+}
+
+/*
+ * Many programs drop a color profile and leave the numbers as they are. That is still the same
+ * picture if it hardly changes the colors.
+ */
+static rbir_status compare_without_profile(rbir_comparison *comparison, int profiled) {
+    uint8_t mosaics[2][RBIR_MOSAIC_BYTES];
+    rbir_reading *reading = comparison->readings[profiled];
+    rbir_status status = read_mosaics(comparison, mosaics);
+
+    if (status != RBIR_OK || !rbir_mosaics_are_near(mosaics[0], mosaics[1]))
+        return status;
+    reading->ignores_profile = true;
+    status = compare_files(comparison);
+    reading->ignores_profile = false;
+    if (comparison->is_same && comparison->wants_detail && comparison->detail == 0)
+        comparison->detail = profiled == 0 ? 1 : -1;
+    return status;
+}
+
+rbir_status rbir_compare_images(rbir_comparison *comparison) {
+    const rbir_reading *a = comparison->readings[0], *b = comparison->readings[1];
+    rbir_status status = compare_files(comparison);
+
+    if (status != RBIR_OK || comparison->is_same || a->has_profile == b->has_profile ||
+        !readings_agree(a, b))
+        return status;
+    return compare_without_profile(comparison, b->has_profile);
 }

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-#include "image/shrink.h"
+#include "base/integers.h"
 
 enum { LUMA, CHROMA };
 

@@ -1,56 +1,72 @@
-"""rbir duplicates: people delete by it."""
+"""rbir duplicates: people delete by it. test_same_picture.py has the comparison itself."""
 
+import io
+import os
+import pty
 import shutil
 from pathlib import Path
+from random import Random
 
-from PIL import Image, ImageEnhance, ImageOps
+import pytest
+from PIL import Image, ImageOps
 
 import pictures
-from client import album, save
+import raw_files
+from client import FAILED, UNREADABLE, USAGE, album, converted, save
+from pictures import jpeg, png, webp
+from spares.subjects import grainy, written
+
+PHOTO = pictures.photo(1)
+YEAR = 365 * 24 * 3600
 
 
 def groups_of(rbir, *options):
-    return [
-        [Path(member["path"]) for member in group] for group in rbir.json("duplicates", *options)
-    ]
+    groups = rbir.json("duplicates", *options)
+    return [[Path(member["path"]) for member in group] for group in groups]
 
 
-def correlation(db, first, second):
-    return db.execute(
-        "SELECT image_correlation(a.thumbnail, b.thumbnail) FROM images a, images b"
-        " WHERE a.path = %s AND b.path = %s",
-        [str(first), str(second)],
-    ).fetchone()[0]
+def dated(path, content, year):
+    os.utime(save(path, content), ((year - 1970) * YEAR,) * 2)
+    return path
 
 
-def test_edited_copies_among_strangers(rbir, tmp_path):
-    album(tmp_path / "strangers", 30)
-    expected = []
-    for seed in (101, 102):
-        picture = pictures.photo(seed)
-        small = picture.resize((300, 200))
-        versions = [
-            picture,
-            pictures.webp(small, 30),
-            small.resize((150, 100)),
-            small.resize((200, 200)),
-            small.convert("L"),
-            small.transpose(Image.Transpose.ROTATE_90),
-            ImageOps.mirror(small),
-            ImageOps.crop(small, (30, 20)),
-            ImageEnhance.Brightness(small).enhance(1.2),
-        ]
-        expected.append([save(tmp_path / f"{seed}-{i}", one) for i, one in enumerate(versions)])
+def payment(amount, size=(240, 320)):
+    screen = written(Image.new("RGB", size, "white"), (10, 10), "Payment sent", 24, (0, 120, 0))
+    return written(screen, (60, 150), f"{amount:.2f}", 22, (0, 0, 0))
+
+
+def test_kinds_in_text_and_json(rbir, tmp_path):
+    album(tmp_path / "strangers", 20)
+    photo = pictures.photo(101)
+    keep, identical = (save(tmp_path / name, photo) for name in ("a.jpg", "a (1).jpg"))
+    same = save(tmp_path / "chat.jpg", jpeg(photo.reduce(2), 60))
+    crop, crop_again = (
+        save(tmp_path / name, photo.crop((60, 40, 360, 240))) for name in ("crop.jpg", "crop2.jpg")
+    )
+    gray = save(tmp_path / "gray.jpg", photo.convert("L").resize((360, 240)))
+    for file in tmp_path.glob("*.jpg"):
+        os.utime(file, (YEAR, YEAR))
     files = sorted(tmp_path.rglob("*"))
     rbir.run("load", tmp_path)
 
-    groups = groups_of(rbir)
-    assert [sorted(group) for group in groups] == expected
-    assert [group[0] for group in groups] == [group[0] for group in expected]
-    assert groups == groups_of(rbir, "--jobs", "1") == groups_of(rbir, "--jobs", "5")
-    text = "\n".join("".join(f"{path}\n" for path in group) for group in groups)
-    assert rbir.run("duplicates") == (text, "")
+    assert groups_of(rbir, "--identical") == [[keep, identical], [crop, crop_again]]
+    assert rbir.run("duplicates") == (f"{keep}\n{identical}\n{same}\n\n{crop}\n{crop_again}\n", "")
+    lines = rbir.run("duplicates", "--edited")[0].splitlines()
+    assert lines[:3] == [f"keep\t{keep}", f"identical\t{identical}", f"same\t{same}"]
+    assert sorted(lines[3:]) == [f"edited\t{file}" for file in (crop, crop_again, gray)]
+
+    (group,) = rbir.json("duplicates", "--edited")
+    assert [f"{member['kind']}\t{member['path']}" for member in group] == lines
+    path_of = {member["id"]: Path(member["path"]) for member in group}
+    spares = {path_of[one["id"]]: path_of[one["spare_of"]] for one in group if "spare_of" in one}
+    assert spares == {identical: keep, same: keep, crop_again: crop}
+    assert [member["correlation"] for member in group[:3]] == [1, 1, pytest.approx(1, abs=0.05)]
+    assert rbir.run("duplicates", "--edited", "--spares")[0].split("\n") == [*map(str, spares), ""]
     assert sorted(tmp_path.rglob("*")) == files
+
+    reader, terminal = pty.openpty()
+    rbir.run("duplicates", "--identical", stdout=terminal)
+    assert os.read(reader, 999).startswith(f"keep\t{keep}\r\nidentical\t".encode())
 
 
 def test_no_copies(rbir, tmp_path):
@@ -58,73 +74,229 @@ def test_no_copies(rbir, tmp_path):
         album(tmp_path, count)
         rbir.run("load", tmp_path)
         assert rbir.run("duplicates", "--html", tmp_path / "page.html") == ("", "")
-        assert groups_of(rbir) == []
+        assert groups_of(rbir) == groups_of(rbir, "--edited") == []
+
+
+def test_the_file_with_most_real_detail_is_kept(rbir, tmp_path):
+    """The others are older, have plainer names, and mostly more bytes."""
+    copies = [
+        lambda photo: jpeg(photo.resize((768, 512)), 95),
+        lambda photo: png(photo.resize((576, 384), Image.Resampling.NEAREST)),
+        lambda photo: jpeg(photo.reduce(2).resize((576, 384)), 95),
+        lambda photo: png(photo.reduce(2)),
+        png,
+        lambda photo: png(pictures.decode(jpeg(photo, 50))),
+        lambda photo: jpeg(photo, 70),
+        lambda photo: webp(photo, 70),
+    ]
+    expected = []
+    for number, copy in enumerate(copies):
+        original = jpeg(grainy(pictures.photo(number), Random(number), 4), 90)
+        expected.append(
+            [
+                dated(tmp_path / f"{number} original", original, 2020),
+                dated(tmp_path / f"{number}", copy(pictures.decode(original)), 2010),
+            ]
+        )
+    rbir.run("load", tmp_path)
+    assert groups_of(rbir, "--prefer", tmp_path) == expected
+
+
+def test_then_exif_the_preferred_folder_the_older_and_the_plainer_name(rbir, tmp_path):
+    exif = Image.Exif()
+    exif[0x0132] = "2019:05:12 10:00:00"
+    order = [
+        dated(tmp_path / "x/with exif.jpg", jpeg(PHOTO, exif=exif.tobytes()), 2024),
+        dated(tmp_path / "best/preferred.jpg", PHOTO, 2023),
+        dated(tmp_path / "good/preferred.jpg", PHOTO, 2022),
+        dated(tmp_path / "x/the oldest.jpg", PHOTO, 2015),
+        dated(tmp_path / "x/holiday.jpg", PHOTO, 2020),
+        dated(tmp_path / "x/holiday-2.jpg", PHOTO, 2020),
+        dated(tmp_path / "x/a (1).jpg", PHOTO, 2020),
+        dated(tmp_path / "x/a copy 2.jpg", PHOTO, 2020),
+    ]
+    rbir.run("load", tmp_path)
+    while len(order) > 1:
+        (group,) = groups_of(rbir, "--prefer", tmp_path / "best", "--prefer", tmp_path / "good")
+        assert (group[0], sorted(group)) == (order[0], sorted(order))
+        order.pop(0).unlink()
+
+
+def test_nothing_is_kept_in_a_recycle_bin(rbir, tmp_path):
+    """Only version 0.1.0 loaded such rows."""
+    kept = [dated(tmp_path / "z/0.jpg", 0, 2020), save(tmp_path / "z/1.jpg", PHOTO.reduce(2))]
+    for name, content in (("0.jpg", 0), ("1.jpg", PHOTO), ("2.jpg", 2), ("3.jpg", 2)):
+        dated(tmp_path / "bin" / name, content, 2010)
+    rbir.run("load", tmp_path)
+    trash = (tmp_path / "bin").rename(tmp_path / "$RECYCLE.BIN")
+    rbir.db.execute(
+        "UPDATE images SET mosaic = NULL, file_sha256 = NULL, format = NULL,"
+        " path_bytes = convert_to(replace(path, '/bin/', '/$RECYCLE.BIN/'), 'UTF8')"
+    )
+    assert groups_of(rbir) == [[file, trash / file.name] for file in kept]
+
+
+def test_raw_is_a_spare_only_of_its_own_bytes(rbir, tmp_path):
+    flat = pictures.flat((255, 255, 255), (96, 64))
+    raws = [save(tmp_path / name, raw_files.dng(flat, flat)) for name in ("a.dng", "b.dng")]
+    rbir.run("load", tmp_path)
+    (thumbnail,) = rbir.db.execute("SELECT thumbnail FROM images").fetchone()
+    save(tmp_path / "rendered.jpg", thumbnail)
+    rbir.run("load", tmp_path)
+    assert groups_of(rbir) == [raws]
+
+
+def test_formats_that_the_client_decodes(rbir, tmp_path):
+    original = save(tmp_path / "a.png", png(grainy(PHOTO, Random(1), 4)))
+    copies = [
+        save(tmp_path / f"a.{end}", converted(original.read_bytes(), end))
+        for end in ("heic", "jxl")
+    ]
+    rbir.run("load", tmp_path)
+    assert groups_of(rbir) == [[original, *copies]]
+
+
+def test_names_of_one_file_are_no_spares(rbir, tmp_path):
+    alone, copied = album(tmp_path / "a", 2)
+    os.link(alone, tmp_path / "link.jpg")
+    os.link(copied, tmp_path / "link to copied.jpg")
+    (tmp_path / "symbolic.jpg").symlink_to(alone)
+    spare = Path(shutil.copy(copied, tmp_path / "a real copy.jpg"))
+    rbir.run("load", tmp_path)
+    assert groups_of(rbir) == groups_of(rbir, "--edited") == [[copied, spare]]
+
+
+def test_a_copy_that_fits_two_different_pictures_goes_with_neither(rbir, tmp_path):
+    pages = [PHOTO.resize((1536, 1024)) for _ in range(2)]
+    pages[1].paste("white", (700, 500, 702, 502))
+    files = [save(tmp_path / name, png(page)) for name, page in zip("ab", pages, strict=True)]
+    small = save(tmp_path / "small", pages[0].resize((192, 128)))
+    same = "SELECT same_picture(%b, %b)"
+    verdicts = [
+        rbir.db.execute(same, [a.read_bytes(), b.read_bytes()]).fetchone()[0]
+        for a, b in (files, (files[0], small), (files[1], small))
+    ]
+    assert verdicts == [False, True, True]
+    rbir.run("load", tmp_path)
+    assert groups_of(rbir) == []
 
 
 def test_a_chain_of_likenesses_is_not_one_group(rbir, tmp_path):
-    start, end = pictures.photo(1), pictures.photo(2)
-    fade = [save(tmp_path / f"{i:02}", Image.blend(start, end, i / 20)) for i in range(21)]
+    for level in range(100, 130):
+        save(tmp_path / str(level), jpeg(pictures.flat((level,) * 3), 80))
     rbir.run("load", tmp_path)
-    assert min(correlation(rbir.db, a, b) for a, b in zip(fade, fade[1:], strict=False)) > 0.9
-    groups = rbir.json("duplicates")
-    assert len(groups) > 1
-    for first, *others in groups:
-        assert not {str(fade[0]), str(fade[-1])} <= {member["path"] for member in (first, *others)}
-        for other in others:
-            assert (
-                other["correlation"] == correlation(rbir.db, first["path"], other["path"]) >= 0.85
-            )
+    for group in groups_of(rbir):
+        assert max(abs(int(file.name) - int(group[0].name)) for file in group) <= 2
 
 
-def test_flat_colors_stay_apart(rbir, tmp_path):
-    levels = (0, 85, 170, 255)
-    for color in ((red, green, blue) for red in levels for green in levels for blue in levels):
-        save(tmp_path / str(color), pictures.png(pictures.flat(color)))
-    larger = save(tmp_path / "larger", pictures.flat((255, 0, 170), (300, 300)))
+def test_spares_in_a_crowd(rbir, tmp_path):
+    screens = [save(tmp_path / f"paid/{i:03}", png(payment(600 + i))) for i in range(150)]
+    paper = pictures.flat((240, 240, 235), (200, 280))
+    scans = [save(tmp_path / f"scans/{i:03}", grainy(paper, Random(i), 4)) for i in range(60)]
+    expected = [
+        [
+            file,
+            save(
+                tmp_path / "chat" / file.parent.name / file.name, jpeg(copy(Image.open(file)), 80)
+            ),
+        ]
+        for files, copy in (
+            (screens[::20], lambda screen: screen.resize((180, 240))),
+            (screens[5::30], lambda screen: screen),
+            (scans[::15], lambda scan: scan),
+        )
+        for file in files
+    ]
     rbir.run("load", tmp_path)
-    assert groups_of(rbir) == [[larger, tmp_path / "(255, 0, 170)"]]
+    assert groups_of(rbir, "--jobs", "1") == groups_of(rbir, "--jobs", "5") == sorted(expected)
 
 
-def test_large_groups_are_whole_and_cost_comparisons_in_step_with_their_size(rbir, tmp_path):
-    first, second = pictures.photo(1, (192, 128)), pictures.photo(2, (192, 128))
-    backed_up = [pictures.jpeg(first), pictures.jpeg(ImageOps.mirror(first))]
-    equal = [save(tmp_path / f"a{i:03}", backed_up[i % 2]) for i in range(300)]
-    resaved = [save(tmp_path / f"b{i:03}", pictures.jpeg(second, 30 + i)) for i in range(60)]
+def test_large_groups_are_whole(rbir, tmp_path):
+    equal = [save(tmp_path / f"a{i:03}", jpeg(PHOTO.reduce(4))) for i in range(200)]
+    photo = pictures.photo(2)
+    original = save(tmp_path / "b", png(photo))
+    resaved = [
+        save(tmp_path / f"b{factor}{quality}", jpeg(photo.reduce(factor), quality))
+        for factor in (1, 2)
+        for quality in range(60, 90, 2)
+    ]
+    tagged = [save(tmp_path / f"c{i:02}", png(pictures.flat("teal")) + bytes(i)) for i in range(30)]
     rbir.run("load", tmp_path)
-    rbir.db.execute(
-        "CREATE SEQUENCE calls; ALTER FUNCTION image_correlation RENAME TO uncounted;"
-        "CREATE FUNCTION image_correlation(a bytea, b bytea) RETURNS float8"
-        " RETURN uncounted(a, b) + 0 * nextval('calls')"
-    )
-    assert [sorted(group) for group in groups_of(rbir)] == [equal, resaved]
-    assert 60 <= rbir.db.execute("SELECT last_value FROM calls").fetchone()[0] <= 4 * 60
+    groups = groups_of(rbir)
+    assert [sorted(group) for group in groups] == [equal, [original, *resaved], tagged]
+    assert groups[1][0] == original
 
 
 def test_the_only_file_left_is_not_called_a_copy(rbir, tmp_path):
     moved, edited, linked = album(tmp_path / "old", 3)
-    for file in (edited, linked):
+    for file in (moved, edited, linked):
         shutil.copy(file, tmp_path)
     rbir.run("load", tmp_path)
-    moved.rename(tmp_path / moved.name)
-    rbir.run("load", tmp_path)
+    moved.rename(moved.with_name("elsewhere"))
     save(edited, 9)
     linked.unlink()
     linked.symlink_to(tmp_path / linked.name)
-    output, errors = rbir.run("duplicates")
-    assert output == ""
-    assert "left out 2" in errors
-
-
-def test_missing_index_is_pointed_out_and_rebuilt(rbir, tmp_path):
-    rbir.run("load", tmp_path)
-    rbir.db.execute("DROP INDEX images_copy_sig_idx")
-    assert "rbir load" in rbir.run("duplicates")[1]
-    rbir.run("load", tmp_path)
-    assert rbir.run("duplicates") == ("", "")
+    for options in ([], ["--spares"], ["--edited"]):
+        output, errors = rbir.run("duplicates", *options)
+        assert output == ""
+        assert "left out 3" in errors
 
 
 def test_files_of_another_machine(rbir, tmp_path):
-    copies = [save(tmp_path / "there" / name, 1) for name in "ab"]
+    equal = [save(tmp_path / "there" / name, 1) for name in "ab"]
+    stored = [save(tmp_path / "stored" / f"{k}", pictures.photo(2).reduce(k)) for k in (1, 2)]
+    rbir.run("load", tmp_path / "there")
+    rbir.run("load", "--store", tmp_path / "stored")
+    for folder in ("there", "stored"):
+        shutil.rmtree(tmp_path / folder)
+    assert groups_of(rbir, "--html", tmp_path / "page.html") == [stored, equal]
+    output, errors = rbir.run("duplicates", "--spares")
+    assert output == ""
+    assert "left out 2 of the spares" in errors
+
+
+def test_spares_for_xargs(rbir, tmp_path):
+    dated(tmp_path / "keep", 1, 2010)
+    spares = sorted(save(tmp_path / name, 1) for name in ("a b", "new\nline", "é\udcff"))
     rbir.run("load", tmp_path)
-    shutil.rmtree(tmp_path / "there")
-    assert groups_of(rbir) == [copies]
+    assert rbir.run("duplicates", "--spares", "-0") == ("".join(f"{s}\0" for s in spares), "")
+    assert rbir.run("duplicates", "--spares")[0].count("\n") == 3
+
+
+def test_the_file_to_keep_is_checked_again_before_its_spares_are_printed(rbir, tmp_path):
+    keep = dated(tmp_path / "photos/keep", PHOTO, 2010)
+    for number in range(9):
+        save(tmp_path / f"photos/spare{number}", PHOTO)
+    rbir.run("load", keep.parent)
+    os.mkfifo(pipe := tmp_path / "pipe")
+    # The page is larger than a pipe holds, so the client waits here with its groups made.
+    process = rbir.start("duplicates", "--spares", "--html", pipe)
+    with pipe.open("rb") as page:
+        keep.unlink()
+        assert len(page.read()) > 1 << 17
+    output, errors = process.communicate()
+    assert (output, process.returncode) == (b"", 0)
+    assert b"left out 9 of the spares" in errors
+
+
+def test_a_file_that_fails_in_a_later_frame_is_named(rbir, tmp_path):
+    clip = io.BytesIO()
+    PHOTO.save(clip, "GIF", save_all=True, append_images=[ImageOps.mirror(PHOTO)])
+    save(tmp_path / "whole.gif", clip.getvalue())
+    cut = save(tmp_path / "cut.gif", clip.getvalue()[:-2000])
+    rbir.run("load", tmp_path)
+    output, errors = rbir.run("duplicates", status=UNREADABLE)
+    assert (output, errors.count(str(cut))) == ("", 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        ("--identical --edited", USAGE, "only one of"),
+        ("--spares --json", USAGE, "only one of"),
+        ("-0", USAGE, "needs --spares"),
+        ("--prefer no-such-folder", FAILED, "No such file"),
+    ],
+)
+def test_wrong_options(rbir, options, status, message):
+    assert message in rbir.run("duplicates", *options.split(), status=status)[1]

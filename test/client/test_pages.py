@@ -103,16 +103,8 @@ def test_region_and_color(rbir, browser, tmp_path):
 def test_names_stay_text(rbir, browser, tmp_path):
     folder = tmp_path / MARKUP
     query = save(folder / MARKUP, 1)
-    for name, seed in (("b  é\udcff", 1), ("c", 2), ("d", 2)):
-        save(folder / name, seed)
+    save(folder / "b  é\udcff", 1)
     rbir.run("load", folder)
-
-    rbir.run("duplicates", "--html", tmp_path / "page.html")
-    show(browser, tmp_path / "page.html")
-    sections = browser.find_elements(By.CSS_SELECTOR, "section")
-    assert [texts(section, ".name") for section in sections] == [[MARKUP, "b  é\\xff"], ["c", "d"]]
-    assert texts(browser, ".folder") == [str(folder)] * 4
-    assert browser.title == "Groups of copies"
 
     rbir.run("search", "--copies", query, "--html", tmp_path / "page.html")
     show(browser, tmp_path / "page.html")

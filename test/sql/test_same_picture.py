@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 from psycopg import errors
 
+import image_files
 import pictures
 from pictures import gif, jpeg, png, webp
 from spares import saving, subjects
@@ -16,6 +17,8 @@ from spares.saving import scaled
 Resampling = Image.Resampling
 PHOTO = pictures.photo(1, (601, 403))
 BLACK = (0, 0, 0)
+WIDE = image_files.rgb_profile(image_files.DISPLAY_P3, 2.2)
+SWAPPED = image_files.rgb_profile(image_files.SRGB[:, [2, 0, 1]], 2.2)
 
 
 @pytest.fixture(scope="module")
@@ -149,6 +152,12 @@ def test_transparency(same):
     assert not same(png(cutout), png(Image.alpha_composite(white, cutout)))
     assert not same(png(pictures.logo(1, "white")), png(pictures.logo(2, "white")))
     assert not same(png(pictures.logo(1, "white")), png(white))
+
+
+def test_a_color_profile_that_was_dropped(same):
+    muted = ImageEnhance.Color(PHOTO).enhance(0.6)
+    assert same(jpeg(muted, icc_profile=WIDE), jpeg(muted.reduce(2), 80))
+    assert not same(jpeg(PHOTO, icc_profile=SWAPPED), jpeg(PHOTO))
 
 
 def test_later_frames(same):

@@ -17,6 +17,7 @@ typedef struct tasks {
     size_t count;
     void (*run)(size_t number, void *context);
     void *context;
+    bool shows_progress;
 } tasks;
 
 static int jobs;
@@ -36,7 +37,8 @@ static void *work(void *argument) {
 
     for (size_t number = all->next++; number < all->count; number = all->next++) {
         all->run(number, all->context);
-        cli_advance_progress();
+        if (all->shows_progress)
+            cli_advance_progress();
     }
     return NULL;
 }
@@ -44,7 +46,7 @@ static void *work(void *argument) {
 void cli_run_parallel(const char *label, size_t count, void (*run)(size_t number, void *context),
                       void *context) {
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
-    tasks all = {0, count, run, context};
+    tasks all = {0, count, run, context, label != NULL};
 
     if (label)
         cli_start_progress(label, count);
@@ -58,7 +60,8 @@ void cli_run_parallel(const char *label, size_t count, void (*run)(size_t number
     work(&all);
     for (guint i = 0; i < threads->len; i++)
         g_thread_join(threads->pdata[i]);
-    cli_end_progress();
+    if (label)
+        cli_end_progress();
 }
 
 void *cli_workspace(size_t bytes) {

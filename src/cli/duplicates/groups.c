@@ -1,270 +1,253 @@
 /*
- * Confirms proposed pairs and forms groups. Confirmed pairs first join pictures into families. A
- * family may be a chain whose ends have nothing in common, so it is then cut into groups, each
- * around a center that all its members are compared with. The outcome does not depend on the order
- * in which the threads get to the pairs, and a family costs a few comparisons per pair at most.
+ * Pairs that are the same first join pictures into families. A family may be a chain whose ends
+ * differ, so it is then cut into groups, each around the picture to keep. No outcome depends on the
+ * order in which threads get to their work.
  */
 #include "cli/duplicates/groups.h"
 
-#include <math.h>
+#include "cli/base/parallel.h"
+#include "cli/duplicates/candidates.h"
+#include "cli/duplicates/crowd.h"
+#include "cli/duplicates/ranking.h"
 
-#include "cli/db/copies.h"
-#include "cli/db/workers.h"
+/* Up to this many like pictures, every pair is compared. */
+#define MOST_WITHOUT_CROWD 3
 
-/* As proposed, the larger picture is first; in a group, its leader is. */
-typedef struct pair {
-    cli_picture *first, *second;
-    double correlation; /* NAN until it is needed */
-} pair;
+/* Leads in detail need not form an order, so the search for the best must end by a count. */
+#define MOST_CHANGES_OF_KEEPER 8
 
 typedef struct grouping {
-    GArray *pairs;       /* sorted */
+    cli_library *library;
     GPtrArray *families; /* each a GPtrArray of pictures */
-
-    GMutex lock; /* for the pictures' roots while pairs are confirmed, and for what follows */
+    GMutex lock;         /* for the groups */
     GPtrArray *groups;
-    size_t left_out;
 } grouping;
 
-static int compare_pairs(const void *a, const void *b) {
-    const pair *left = a, *right = b;
-    int order = cli_compare_larger_first(&left->first, &right->first);
-
-    return order ? order : cli_compare_larger_first(&left->second, &right->second);
+static GPtrArray *new_array_of_arrays(void) {
+    return g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
 }
 
-static double correlate(cli_connection *connection, const grouping *self, cli_picture *a,
-                        cli_picture *b) {
-    pair key = {MIN(a, b), MAX(a, b), NAN};
-    const pair *known =
-        bsearch(&key, self->pairs->data, self->pairs->len, sizeof key, compare_pairs);
+/* Returns an array of pictures for each set. */
+static GPtrArray *read_pictures(cli_library *library, const GPtrArray *sets) {
+    GPtrArray *all = new_array_of_arrays();
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(gint64));
+    size_t stale = 0;
 
-    if (known && !isnan(known->correlation))
-        return known->correlation;
+    for (guint i = 0; i < sets->len; i++) {
+        const GArray *set = sets->pdata[i];
 
-    g_autoptr(PGresult) result =
-        CLI_QUERY(connection,
-                  "SELECT image_correlation(a.thumbnail, b.thumbnail)"
-                  " FROM {table} a, {table} b WHERE a.id = $1 AND b.id = $2",
-                  cli_integer(key.first->id), cli_integer(key.second->id));
-
-    return PQntuples(result) > 0 ? cli_get_double(result, 0, 0) : 0;
-}
-
-static cli_picture *root_of(cli_picture *picture) {
-    while (picture->root != picture) {
-        picture->root = picture->root->root;
-        picture = picture->root;
+        for (guint j = 0; j < set->len; j++)
+            g_array_append_val(ids, g_array_index(set, cli_mosaic, j).id);
     }
-    return picture;
+    cli_read_entries(library, ids);
+    for (guint i = 0; i < sets->len; i++)
+        g_ptr_array_add(all, cli_pictures_of(library, sets->pdata[i], &stale));
+    if (stale > 0)
+        cli_note("left out %zu of the files, as changed or gone since they were loaded", stale);
+    return all;
 }
 
-static void confirm_pair(cli_connection *connection, size_t number, void *context) {
-    grouping *self = context;
-    pair *proposed = &g_array_index(self->pairs, pair, number);
+static void compare_candidates(cli_library *library, const GPtrArray *all) {
+    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(cli_pair));
 
-    g_mutex_lock(&self->lock);
-    bool is_joined = root_of(proposed->first) == root_of(proposed->second);
-    g_mutex_unlock(&self->lock);
+    for (guint i = 0; i < all->len; i++) {
+        const GPtrArray *pictures = all->pdata[i];
+        g_autoptr(GPtrArray) some = g_ptr_array_new();
 
-    if (is_joined)
-        return;
-    proposed->correlation = correlate(connection, self, proposed->first, proposed->second);
-    if (proposed->correlation >= CLI_DUPLICATE_CORRELATION) {
-        g_mutex_lock(&self->lock);
-        cli_picture *a = root_of(proposed->first), *b = root_of(proposed->second);
-        MAX(a, b)->root = MIN(a, b);
-        g_mutex_unlock(&self->lock);
+        for (guint j = 0; j < pictures->len; j++)
+            if (cli_is_comparable(pictures->pdata[j]))
+                g_ptr_array_add(some, pictures->pdata[j]);
+        if (some->len > MOST_WITHOUT_CROWD) {
+            cli_compare_crowd(library, some);
+            continue;
+        }
+        for (guint a = 0; a < some->len; a++)
+            for (guint b = a + 1; b < some->len; b++)
+                g_array_append_vals(pairs, &(cli_pair){some->pdata[a], some->pdata[b]}, 1);
     }
+    cli_compare_pairs(library, pairs, "comparing");
 }
 
-static void list_pairs(grouping *self, const cli_pictures *pictures) {
-    for (size_t i = 0; i < pictures->count; i++) {
-        cli_picture *picture = &pictures->all[i];
+static GPtrArray *list_families(const GPtrArray *all) {
+    GPtrArray *families = new_array_of_arrays();
+    g_autoptr(GHashTable) by_root = g_hash_table_new(NULL, NULL);
 
-        for (guint j = 0; j < picture->neighbors->len; j++) {
-            pair proposed = {picture, picture->neighbors->pdata[j], NAN};
+    for (guint i = 0; i < all->len; i++) {
+        const GPtrArray *pictures = all->pdata[i];
 
-            if (proposed.first < proposed.second)
-                g_array_append_val(self->pairs, proposed);
+        for (guint j = 0; j < pictures->len; j++) {
+            cli_picture *picture = pictures->pdata[j], *root = cli_root_of(picture);
+
+            /* A root is the first of its family. */
+            if (root == picture) {
+                g_ptr_array_add(families, g_ptr_array_new());
+                g_hash_table_insert(by_root, root, families->pdata[families->len - 1]);
+            }
+            g_ptr_array_add(g_hash_table_lookup(by_root, root), picture);
         }
     }
+    return families;
 }
 
-/* Also leaves each picture only the neighbors of its own family. */
-static void list_families(grouping *self, const cli_pictures *pictures) {
-    g_autofree GPtrArray **by_root = g_new0(GPtrArray *, pictures->count);
+static bool is_other_better(const cli_picture *picture, cli_verdict verdict) {
+    const cli_entry *own = cli_best_entry(picture), *other = cli_best_entry(verdict.other);
 
-    for (size_t i = 0; i < pictures->count; i++) {
-        cli_picture *picture = &pictures->all[i], *root = root_of(picture);
-        GPtrArray *neighbors = picture->neighbors;
+    if (own->is_in_trash != other->is_in_trash)
+        return own->is_in_trash;
+    return verdict.detail != 0 ? verdict.detail < 0 : cli_compare_entries(other, own) < 0;
+}
 
-        for (guint j = neighbors->len; j-- > 0;)
-            if (root_of(neighbors->pdata[j]) != root)
-                g_ptr_array_remove_index_fast(neighbors, j);
-        if (neighbors->len == 0 && picture->rows->len == 1)
-            continue;
-        /* A root is the first of its family. */
-        if (root == picture)
-            g_ptr_array_add(self->families, by_root[i] = g_ptr_array_new());
-        g_ptr_array_add(by_root[root - pictures->all], picture);
+/* The best of the free pictures that are known to be the same as this one, or NULL if it is. */
+static cli_picture *better_than(const cli_picture *picture) {
+    cli_picture *better = NULL;
+
+    for (guint i = 0; i < picture->verdicts->len; i++) {
+        cli_verdict verdict = g_array_index(picture->verdicts, cli_verdict, i);
+
+        if (verdict.is_same && !verdict.other->keeper && is_other_better(picture, verdict) &&
+            (!better ||
+             cli_compare_entries(cli_best_entry(verdict.other), cli_best_entry(better)) < 0))
+            better = verdict.other;
+    }
+    return better;
+}
+
+/* The free pictures that are the same as the center, after it. Those of its copies are tried too.
+ */
+static GPtrArray *gather(cli_library *library, cli_picture *center) {
+    GPtrArray *copies = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+
+    g_ptr_array_add(copies, center);
+    g_hash_table_add(seen, center);
+    for (guint i = 0; i < copies->len; i++) {
+        const cli_picture *copy = copies->pdata[i];
+
+        for (guint j = 0; j < copy->verdicts->len; j++) {
+            cli_verdict known = g_array_index(copy->verdicts, cli_verdict, j);
+
+            if (known.is_same && !known.other->keeper && g_hash_table_add(seen, known.other) &&
+                cli_verdict_on(library, center, known.other).is_same)
+                g_ptr_array_add(copies, known.other);
+        }
+    }
+    return copies;
+}
+
+static GPtrArray *gather_around_best(cli_library *library, cli_picture *center) {
+    for (int changes = 0;; changes++) {
+        cli_picture *better = better_than(center);
+
+        if (!better || changes == MOST_CHANGES_OF_KEEPER) {
+            GPtrArray *copies = gather(library, center);
+
+            if (changes == MOST_CHANGES_OF_KEEPER || !(better = better_than(center)))
+                return copies;
+            g_ptr_array_unref(copies);
+        }
+        center = better;
     }
 }
 
 /*
- * A file that was moved or edited since it was loaded must not pass for a spare copy of the only
- * one there is. If none of the files is here, they are another machine's, and the rows stand.
+ * A small copy that also fits a different picture may be a copy of either. And if two copies
+ * differ, the keeper lies between them, unless it has the detail to be the source of both.
  */
-static size_t leave_out_stale_rows(const GPtrArray *family) {
-    g_autoptr(GHashTable) stale = g_hash_table_new(NULL, NULL);
-    bool is_any_here = false;
+static bool is_in_doubt(const cli_picture *copy) {
+    const cli_picture *keeper = copy->keeper;
+    const cli_verdict *on_keeper = cli_known_verdict(copy, keeper);
 
-    for (guint i = 0; i < family->len; i++) {
-        GPtrArray *rows = ((cli_picture *)family->pdata[i])->rows;
+    if (on_keeper->detail > 0 && !cli_best_entry(copy)->is_in_trash)
+        return true;
+    for (guint i = 0; i < copy->verdicts->len; i++) {
+        const cli_verdict *verdict = &g_array_index(copy->verdicts, cli_verdict, i);
 
-        for (guint j = 0; j < rows->len; j++) {
-            cli_presence presence = cli_look_for(&((cli_row *)rows->pdata[j])->file);
+        if (verdict->is_same ? verdict->other->keeper != keeper && verdict->detail <= 0
+                             : verdict->other->root == copy->root &&
+                                   verdict->other->keeper == keeper && on_keeper->detail >= 0)
+            return true;
+    }
+    return false;
+}
 
-            is_any_here |= presence != CLI_FILE_GONE;
-            if (presence != CLI_FILE_SAME)
-                g_hash_table_add(stale, rows->pdata[j]);
+static void add_members(GArray *group, const cli_picture *picture) {
+    cli_kind kind = group->len == 0 ? CLI_IDENTICAL : CLI_SAME;
+
+    for (guint i = 0; i < picture->entries->len; i++) {
+        cli_member member = {.entry = picture->entries->pdata[i], .kind = CLI_KEEP};
+
+        if (group->len > 0) {
+            member.kind = kind;
+            member.spare_of = cli_member_at(group, 0)->entry;
         }
-    }
-    if (!is_any_here)
-        return 0;
-    for (guint i = 0; i < family->len; i++) {
-        cli_picture *picture = family->pdata[i];
-
-        for (guint j = picture->rows->len; j-- > 0;)
-            if (g_hash_table_contains(stale, picture->rows->pdata[j]))
-                g_ptr_array_remove_index_fast(picture->rows, j);
-        g_ptr_array_sort(picture->rows, cli_compare_larger_first);
-        picture->is_taken = picture->rows->len == 0;
-    }
-    return g_hash_table_size(stale);
-}
-
-/* Returns the center's copies, itself among them, each as a pair with it, largest first. */
-static GArray *gather(cli_connection *connection, const grouping *self, cli_picture *center) {
-    GArray *copies = g_array_new(false, false, sizeof(pair));
-    pair copy = {center, center, 1};
-
-    center->is_taken = true;
-    g_array_append_val(copies, copy);
-    /* The neighbors of a copy are worth a look too, as the center proposes only a few. */
-    for (guint i = 0; i < copies->len; i++) {
-        const GPtrArray *neighbors = g_array_index(copies, pair, i).second->neighbors;
-
-        for (guint j = 0; j < neighbors->len; j++) {
-            cli_picture *other = neighbors->pdata[j];
-
-            if (other->is_taken || other->last_center == center)
-                continue;
-            other->last_center = center;
-            copy = (pair){center, other, correlate(connection, self, center, other)};
-            other->is_taken = copy.correlation >= CLI_DUPLICATE_CORRELATION;
-            if (other->is_taken)
-                g_array_append_val(copies, copy);
-        }
-    }
-    g_array_sort(copies, compare_pairs);
-    return copies;
-}
-
-/* People keep the first of a group, so the largest leads if all the others are copies of it. */
-static void prefer_largest(cli_connection *connection, const grouping *self, GArray *copies) {
-    cli_picture *largest = g_array_index(copies, pair, 0).second;
-    g_autofree pair *instead = g_new(pair, copies->len);
-
-    if (largest == g_array_index(copies, pair, 0).first)
-        return;
-    for (guint i = 0; i < copies->len; i++) {
-        cli_picture *copy = g_array_index(copies, pair, i).second;
-
-        instead[i] = (pair){largest, copy, i == 0 ? 1 : correlate(connection, self, largest, copy)};
-        if (instead[i].correlation < CLI_DUPLICATE_CORRELATION)
-            return;
-    }
-    memcpy(copies->data, instead, copies->len * sizeof *instead);
-}
-
-static void add_members(GArray *group, const pair *copy) {
-    for (guint i = 0; i < copy->second->rows->len; i++) {
-        cli_member member = {copy->second->rows->pdata[i], copy->correlation};
-
         g_array_append_val(group, member);
     }
 }
 
-static GArray *group_of(const GArray *copies) {
+static GArray *group_of(const cli_picture *picture) {
     GArray *group = g_array_new(false, false, sizeof(cli_member));
-    cli_picture *first = g_array_index(copies, pair, 0).first;
 
-    add_members(group, &(pair){first, first, 1});
-    for (guint i = 0; i < copies->len; i++)
-        if (g_array_index(copies, pair, i).second != first)
-            add_members(group, &g_array_index(copies, pair, i));
+    add_members(group, picture);
     return group;
 }
 
-/* An original is proposed with more of its edits than they are with each other. */
-static int compare_central_first(const void *a, const void *b) {
-    guint first = (*(cli_picture *const *)a)->neighbors->len;
-    guint second = (*(cli_picture *const *)b)->neighbors->len;
+static int compare_spares(const void *a, const void *b) {
+    const cli_member *first = a, *second = b;
 
-    return first != second ? (first < second) - (first > second) : cli_compare_larger_first(a, b);
+    if (first->kind != second->kind)
+        return first->kind < second->kind ? -1 : 1;
+    return strcmp(first->entry->row.file.path, second->entry->row.file.path);
 }
 
-static void split_family(cli_connection *connection, size_t number, void *context) {
-    grouping *self = context;
-    GPtrArray *family = self->families->pdata[number];
-    size_t left_out = leave_out_stale_rows(family);
-
-    g_ptr_array_sort(family, compare_central_first);
-    for (guint i = 0; i < family->len; i++) {
-        if (((cli_picture *)family->pdata[i])->is_taken)
-            continue;
-
-        g_autoptr(GArray) copies = gather(connection, self, family->pdata[i]);
-
-        prefer_largest(connection, self, copies);
-
-        g_autoptr(GArray) group = group_of(copies);
-
-        g_mutex_lock(&self->lock);
-        if (group->len > 1)
-            g_ptr_array_add(self->groups, g_array_ref(group));
-        g_mutex_unlock(&self->lock);
+/* Nothing is kept in a recycle bin. */
+static void hand_in(grouping *self, GArray *group) {
+    if (group->len < 2 || cli_member_at(group, 0)->entry->is_in_trash) {
+        g_array_unref(group);
+        return;
     }
+    g_array_sort(group, compare_spares);
     g_mutex_lock(&self->lock);
-    self->left_out += left_out;
+    g_ptr_array_add(self->groups, group);
     g_mutex_unlock(&self->lock);
 }
 
-static int compare_groups(const void *a, const void *b) {
-    return strcmp(g_array_index(*(GArray *const *)a, cli_member, 0).row->file.path,
-                  g_array_index(*(GArray *const *)b, cli_member, 0).row->file.path);
+static void form_group(grouping *self, cli_picture *start) {
+    g_autoptr(GPtrArray) copies = gather_around_best(self->library, start);
+    GArray *group = group_of(copies->pdata[0]);
+
+    for (guint i = 0; i < copies->len; i++)
+        ((cli_picture *)copies->pdata[i])->keeper = copies->pdata[0];
+    for (guint i = 1; i < copies->len; i++)
+        if (is_in_doubt(copies->pdata[i]))
+            hand_in(self, group_of(copies->pdata[i]));
+        else
+            add_members(group, copies->pdata[i]);
+    hand_in(self, group);
 }
 
-GPtrArray *cli_find_groups(cli_connection *connection, int jobs, const cli_pictures *pictures) {
-    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(pair));
-    g_autoptr(GPtrArray) families =
-        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    grouping self = {.pairs = pairs,
+static void split_family(size_t number, void *context) {
+    grouping *self = context;
+    const GPtrArray *family = self->families->pdata[number];
+
+    for (guint i = 0; i < family->len; i++)
+        while (!((cli_picture *)family->pdata[i])->keeper)
+            form_group(self, family->pdata[i]);
+}
+
+GPtrArray *cli_find_groups(cli_library *library, bool only_identical) {
+    g_autoptr(GPtrArray) sets = cli_find_candidates(library->connection);
+    g_autoptr(GPtrArray) pictures = read_pictures(library, sets);
+
+    if (!only_identical)
+        compare_candidates(library, pictures);
+
+    g_autoptr(GPtrArray) families = list_families(pictures);
+    grouping self = {.library = library,
                      .families = families,
                      .groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
 
     g_mutex_init(&self.lock);
-    list_pairs(&self, pictures);
-    cli_run_tasks(connection, jobs,
-                  (cli_tasks){"comparing", pairs->len, confirm_pair, &self, NULL});
-    list_families(&self, pictures);
-    cli_run_tasks(connection, jobs,
-                  (cli_tasks){"grouping", families->len, split_family, &self, NULL});
+    cli_run_parallel("grouping", families->len, split_family, &self);
     g_mutex_clear(&self.lock);
-    if (self.left_out > 0)
-        cli_note("left out %zu of the files, as changed or gone since they were loaded",
-                 self.left_out);
-    g_ptr_array_sort(self.groups, compare_groups);
     return self.groups;
 }

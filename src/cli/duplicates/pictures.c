@@ -1,141 +1,206 @@
-/*
- * Proposes pairs of pictures. Each picture proposes only its nearest few, so that the pairs grow
- * in step with the table even where all signatures are near, as those of flat images are.
- */
+/* Makes pictures of entries, and compares them. */
 #include "cli/duplicates/pictures.h"
 
-#include "cli/db/copies.h"
-#include "cli/db/workers.h"
+#include "cli/base/parallel.h"
+#include "cli/duplicates/ranking.h"
+#include "compare/same.h"
 
-/* A format for the limit, which the planner must see. */
-/* clang-format off */
-#define NEAREST_SQL(column, radius)                                                                \
-    "SELECT near.id FROM {table} own,"                                                             \
-    " LATERAL (SELECT id, " column " <-> own." column " AS distance FROM {table} t"                  \
-    "  WHERE emd_within(" column ", own." column ", " G_STRINGIFY(radius) ")"                      \
-    "  ORDER BY distance LIMIT %zu) near"                                                          \
-    " WHERE own.id = $1 ORDER BY near.distance, near.id"
-/* clang-format on */
+typedef struct candidate {
+    cli_entry *entry;
+    const cli_mosaic *mosaic;
+} candidate;
 
-#define MOST_BY_COPY 12
-#define MOST_BY_PHOTO 4
-
-typedef struct proposing {
-    cli_pictures pictures;
-    GHashTable *by_id; /* of every row, to its picture */
-} proposing;
-
-int cli_compare_larger_first(const void *a, const void *b) {
-    const void *first = *(const void *const *)a, *second = *(const void *const *)b;
-
-    return (first > second) - (first < second);
+static bool have_equal_bytes(const cli_entry *a, const cli_entry *b) {
+    return memcmp(a->row.sha256, b->row.sha256, CLI_SHA256_BYTES) == 0;
 }
 
-static void read_pictures(cli_connection *connection, proposing *self) {
-    g_autoptr(GHashTable) by_thumbnail = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(PGresult) result =
-        CLI_QUERY(connection, "SELECT " CLI_ROW_COLUMNS ", sha256(thumbnail) FROM {table} t"
-                              " WHERE {problem} IS NULL"
-                              " ORDER BY width::bigint * height DESC, file_size DESC, path_bytes");
-    cli_pictures *pictures = &self->pictures;
+static int compare_by_bytes_and_inode(const void *a, const void *b) {
+    const cli_entry *first = ((const candidate *)a)->entry, *second = ((const candidate *)b)->entry;
+    gint64 inodes[] = {first->row.file.inode, second->row.file.inode};
+    int order = memcmp(first->row.sha256, second->row.sha256, CLI_SHA256_BYTES);
 
-    pictures->row_count = PQntuples(result);
-    pictures->rows = g_new(cli_row, pictures->row_count);
-    pictures->all = g_new(cli_picture, pictures->row_count);
-    for (int i = 0; i < PQntuples(result); i++) {
-        char *digest = PQgetvalue(result, i, CLI_AFTER_ROW);
-        cli_picture *picture = g_hash_table_lookup(by_thumbnail, digest);
-        cli_row *row = &pictures->rows[i];
+    if (order == 0)
+        order = (inodes[0] > inodes[1]) - (inodes[0] < inodes[1]);
+    return order != 0 ? order : cli_compare_entries(first, second);
+}
 
-        *row = cli_get_row(result, i);
-        if (!picture) {
-            picture = &pictures->all[pictures->count++];
-            *picture = (cli_picture){.rows = g_ptr_array_new(),
-                                     .id = row->id,
-                                     .neighbors = g_ptr_array_new(),
-                                     .root = picture};
-            g_hash_table_insert(by_thumbnail, digest, picture);
-        }
-        g_ptr_array_add(picture->rows, row);
-        g_hash_table_insert(self->by_id, &row->id, picture);
+static int compare_entries(const void *a, const void *b) {
+    return cli_compare_entries(*(cli_entry *const *)a, *(cli_entry *const *)b);
+}
+
+static int compare_larger_first(const void *a, const void *b) {
+    const cli_entry *first = cli_best_entry(*(cli_picture *const *)a);
+    const cli_entry *second = cli_best_entry(*(cli_picture *const *)b);
+    gint64 more = (gint64)first->row.width * first->row.height -
+                  (gint64)second->row.width * second->row.height;
+
+    return more != 0 ? (more < 0) - (more > 0) : cli_compare_entries(first, second);
+}
+
+/*
+ * A file that was moved or edited since it was loaded must not pass for a spare of the only one
+ * there is. If none of the files is here, they are another machine's, and the rows stand.
+ */
+static GArray *current_candidates(const cli_library *library, const GArray *set, size_t *stale) {
+    GArray *candidates = g_array_new(false, false, sizeof(candidate));
+    bool is_any_here = false;
+
+    for (guint i = 0; i < set->len; i++) {
+        const cli_entry *entry = cli_entry_of(library, g_array_index(set, cli_mosaic, i).id);
+
+        is_any_here |= entry && entry->presence != CLI_FILE_GONE;
     }
+    for (guint i = 0; i < set->len; i++) {
+        const cli_mosaic *mosaic = &g_array_index(set, cli_mosaic, i);
+        candidate one = {cli_entry_of(library, mosaic->id), mosaic};
+
+        if (!one.entry || one.entry->is_unreadable)
+            continue;
+        if (one.entry->row.has_sha256 && (!is_any_here || one.entry->presence == CLI_FILE_SAME))
+            g_array_append_val(candidates, one);
+        else
+            ++*stale;
+    }
+    return candidates;
 }
 
-/* Adds the nearest other pictures, up to that many, to the neighbors. */
-static void propose_nearest(cli_connection *connection, const proposing *self, cli_picture *picture,
-                            bool by_photo, guint most) {
-    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+/* The entries of one inode are the last to have been added. */
+static bool has_name_of(const cli_picture *picture, const cli_entry *entry) {
+    for (guint i = picture->entries->len; i-- > 0;) {
+        const cli_entry *other = picture->entries->pdata[i];
 
-    /* The many rows of one picture must not hide the other pictures. */
-    for (size_t limit = 2 * most; g_hash_table_size(found) < most; limit *= 8) {
-        g_autofree char *sql = g_strdup_printf(by_photo ? NEAREST_SQL("sig", CLI_STRETCH_RADIUS)
-                                                        : NEAREST_SQL("copy_sig", CLI_COPY_RADIUS),
-                                               limit);
-        g_autoptr(PGresult) result = CLI_QUERY(connection, sql, cli_integer(picture->id));
-
-        for (int i = 0; i < PQntuples(result) && g_hash_table_size(found) < most; i++) {
-            gint64 id = cli_get_integer(result, i, 0);
-            cli_picture *other = g_hash_table_lookup(self->by_id, &id);
-
-            if (other && other != picture && g_hash_table_add(found, other))
-                g_ptr_array_add(picture->neighbors, other);
-        }
-        if ((size_t)PQntuples(result) < limit)
+        if (entry->row.file.inode == 0 || other->row.file.inode != entry->row.file.inode)
             break;
+        if (cli_are_names_of_one_file(other, entry))
+            return true;
     }
+    return false;
 }
 
-static void propose(cli_connection *connection, size_t number, void *context) {
-    const proposing *self = context;
+static void free_picture(void *pointer) {
+    cli_picture *picture = pointer;
 
-    propose_nearest(connection, self, &self->pictures.all[number], false, MOST_BY_COPY);
-    propose_nearest(connection, self, &self->pictures.all[number], true, MOST_BY_PHOTO);
+    g_ptr_array_unref(picture->entries);
+    g_array_unref(picture->verdicts);
+    g_free(picture);
 }
 
-static void sort_without_repeats(GPtrArray *pictures) {
-    guint kept = 0;
+GPtrArray *cli_pictures_of(const cli_library *library, const GArray *set, size_t *stale) {
+    GPtrArray *pictures = g_ptr_array_new_with_free_func(free_picture);
+    g_autoptr(GArray) candidates = current_candidates(library, set, stale);
+    cli_picture *picture = NULL;
 
-    g_ptr_array_sort(pictures, cli_compare_larger_first);
-    for (guint i = 0; i < pictures->len; i++)
-        if (kept == 0 || pictures->pdata[i] != pictures->pdata[kept - 1])
-            pictures->pdata[kept++] = pictures->pdata[i];
-    g_ptr_array_set_size(pictures, (int)kept);
-}
+    g_array_sort(candidates, compare_by_bytes_and_inode);
+    for (guint i = 0; i < candidates->len; i++) {
+        const candidate *next = &g_array_index(candidates, candidate, i);
 
-/* A pair counts whichever of its pictures proposed it. */
-static void make_mutual(const cli_pictures *pictures) {
-    g_autofree guint *proposed = g_new(guint, pictures->count);
-
-    for (size_t i = 0; i < pictures->count; i++)
-        proposed[i] = pictures->all[i].neighbors->len;
-    for (size_t i = 0; i < pictures->count; i++)
-        for (guint j = 0; j < proposed[i]; j++) {
-            cli_picture *other = pictures->all[i].neighbors->pdata[j];
-
-            g_ptr_array_add(other->neighbors, &pictures->all[i]);
+        if (!picture || !have_equal_bytes(cli_best_entry(picture), next->entry)) {
+            picture = g_new(cli_picture, 1);
+            *picture = (cli_picture){.entries = g_ptr_array_new(),
+                                     .mosaic = next->mosaic,
+                                     .verdicts = g_array_new(false, false, sizeof(cli_verdict)),
+                                     .root = picture};
+            g_ptr_array_add(pictures, picture);
         }
-    for (size_t i = 0; i < pictures->count; i++)
-        sort_without_repeats(pictures->all[i].neighbors);
-}
-
-cli_pictures cli_propose_pairs(cli_connection *connection, int jobs) {
-    g_autoptr(GHashTable) by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
-    proposing self = {.by_id = by_id};
-
-    read_pictures(connection, &self);
-    cli_run_tasks(connection, jobs,
-                  (cli_tasks){"searching", self.pictures.count, propose, &self, NULL});
-    make_mutual(&self.pictures);
-    return self.pictures;
-}
-
-void cli_clear_pictures(cli_pictures *pictures) {
-    for (size_t i = 0; i < pictures->row_count; i++)
-        g_free(pictures->rows[i].file.path);
-    for (size_t i = 0; i < pictures->count; i++) {
-        g_ptr_array_unref(pictures->all[i].rows);
-        g_ptr_array_unref(pictures->all[i].neighbors);
+        if (!has_name_of(picture, next->entry))
+            g_ptr_array_add(picture->entries, next->entry);
     }
-    g_free(pictures->rows);
-    g_free(pictures->all);
+    for (guint i = 0; i < pictures->len; i++)
+        g_ptr_array_sort(((cli_picture *)pictures->pdata[i])->entries, compare_entries);
+    g_ptr_array_sort(pictures, compare_larger_first);
+    return pictures;
+}
+
+/* A RAW file holds more than any rendering of it shows. */
+bool cli_is_comparable(const cli_picture *picture) {
+    const cli_entry *entry = cli_best_entry(picture);
+
+    return !g_str_equal(entry->row.format, "raw") &&
+           (entry->presence == CLI_FILE_SAME || entry->is_stored);
+}
+
+static cli_verdict compare_files(cli_library *library, cli_pair pair) {
+    g_auto(cli_image_file) a = {0};
+    g_auto(cli_image_file) b = {0};
+
+    /* Of some formats, only the first frame can be seen. */
+    if (!cli_open_entry(library, cli_best_entry(pair.a), &a) ||
+        !cli_open_entry(library, cli_best_entry(pair.b), &b) || a.frames > 1 || b.frames > 1)
+        return (cli_verdict){.other = pair.b};
+
+    rbir_reading readings[] = {cli_reading_of(&a), cli_reading_of(&b)};
+    rbir_comparison comparison = {.readings = {&readings[0], &readings[1]}, .wants_detail = true};
+
+    if (rbir_compare_images(&comparison) != RBIR_OK)
+        cli_report_unreadable(library,
+                              cli_best_entry(comparison.failed == readings ? pair.a : pair.b),
+                              comparison.failed->message);
+    return (cli_verdict){pair.b, comparison.is_same, comparison.detail};
+}
+
+static void record(cli_picture *picture, cli_verdict verdict) {
+    cli_verdict reverse = {picture, verdict.is_same, -verdict.detail};
+
+    g_array_append_val(picture->verdicts, verdict);
+    g_array_append_val(verdict.other->verdicts, reverse);
+}
+
+const cli_verdict *cli_known_verdict(const cli_picture *picture, const cli_picture *other) {
+    for (guint i = 0; i < picture->verdicts->len; i++)
+        if (g_array_index(picture->verdicts, cli_verdict, i).other == other)
+            return &g_array_index(picture->verdicts, cli_verdict, i);
+    return NULL;
+}
+
+cli_verdict cli_verdict_on(cli_library *library, cli_picture *picture, cli_picture *other) {
+    const cli_verdict *reverse = cli_known_verdict(other, picture);
+
+    if (reverse)
+        return (cli_verdict){other, reverse->is_same, -reverse->detail};
+
+    cli_verdict verdict = compare_files(library, (cli_pair){picture, other});
+
+    record(picture, verdict);
+    return verdict;
+}
+
+cli_picture *cli_root_of(cli_picture *picture) {
+    while (picture->root != picture) {
+        picture->root = picture->root->root;
+        picture = picture->root;
+    }
+    return picture;
+}
+
+static void join(cli_pair pair) {
+    cli_picture *a = cli_root_of(pair.a), *b = cli_root_of(pair.b);
+
+    if (compare_larger_first(&a, &b) < 0)
+        b->root = a;
+    else
+        a->root = b;
+}
+
+typedef struct comparing {
+    cli_library *library;
+    const cli_pair *pairs;
+    cli_verdict *verdicts;
+} comparing;
+
+static void compare_pair(size_t number, void *context) {
+    const comparing *self = context;
+
+    self->verdicts[number] = compare_files(self->library, self->pairs[number]);
+}
+
+void cli_compare_pairs(cli_library *library, const GArray *pairs, const char *label) {
+    comparing self = {library, (const cli_pair *)pairs->data, g_new(cli_verdict, pairs->len)};
+
+    cli_run_parallel(label, pairs->len, compare_pair, &self);
+    for (guint i = 0; i < pairs->len; i++) {
+        record(self.pairs[i].a, self.verdicts[i]);
+        if (self.verdicts[i].is_same)
+            join(self.pairs[i]);
+    }
+    g_free(self.verdicts);
 }

@@ -1,32 +1,53 @@
-/* The table as rbir duplicates sees it: distinct pictures, and the pairs that might be copies. */
+/* Files of equal bytes are one picture. Pictures are compared in pairs, and keep the verdicts. */
 #ifndef RBIR_CLI_DUPLICATES_PICTURES_H
 #define RBIR_CLI_DUPLICATES_PICTURES_H
 
-#include "cli/db/table.h"
+#include "cli/duplicates/entries.h"
+#include "cli/duplicates/mosaic_tree.h"
 
-/* Rows whose thumbnails are equal are one picture. */
 typedef struct cli_picture {
-    GPtrArray *rows;                 /* of cli_row, the largest first */
-    gint64 id;                       /* of the row that stands for them all */
-    GPtrArray *neighbors;            /* the pictures that it is proposed with, the largest first */
-    struct cli_picture *root;        /* towards the one that stands for all joined with it */
-    struct cli_picture *last_center; /* that it was last compared with */
-    bool is_taken;                   /* by a group */
+    GPtrArray *entries; /* the best to keep first; no two are names of one file */
+    const cli_mosaic *mosaic;
+    GArray *verdicts;
+    struct cli_picture *root; /* towards the one that stands for all joined with it */
+
+    const struct cli_picture *keeper; /* of the group that has taken it */
 } cli_picture;
 
-typedef struct cli_pictures {
-    cli_row *rows;
-    size_t row_count;
-    cli_picture *all; /* the largest first, so that their addresses are in that order too */
-    size_t count;
-} cli_pictures;
+/* What one picture was found to be to another. */
+typedef struct cli_verdict {
+    cli_picture *other;
+    bool is_same;
+    int detail; /* positive if the other has less */
+} cli_verdict;
 
-/* Reads the table, and fills in each picture's neighbors through the index. */
-cli_pictures cli_propose_pairs(cli_connection *connection, int jobs);
+typedef struct cli_pair {
+    cli_picture *a, *b;
+} cli_pair;
 
-void cli_clear_pictures(cli_pictures *pictures);
+static inline cli_entry *cli_best_entry(const cli_picture *picture) {
+    return picture->entries->pdata[0];
+}
 
-/* Compares the elements of a GPtrArray of pictures or of rows. */
-int cli_compare_larger_first(const void *a, const void *b);
+/*
+ * Returns the pictures of a set of candidates, those of most pixels first, and adds to a count of
+ * the rows that it left out as changed or gone. The set must outlast them.
+ */
+GPtrArray *cli_pictures_of(const cli_library *library, const GArray *set, size_t *stale);
+
+/* Whether it can be the same as a picture of other bytes. */
+bool cli_is_comparable(const cli_picture *picture);
+
+/* NULL if the two were not compared. Valid until either is compared again. */
+const cli_verdict *cli_known_verdict(const cli_picture *picture, const cli_picture *other);
+
+/* Compares the files if need be. No other thread may use either picture. */
+cli_verdict cli_verdict_on(cli_library *library, cli_picture *picture, cli_picture *other);
+
+/* Compares an array of new cli_pairs on all threads, and joins those that are the same. */
+void cli_compare_pairs(cli_library *library, const GArray *pairs, const char *label);
+
+/* Of all that are joined with it, the first in the order of cli_pictures_of. */
+cli_picture *cli_root_of(cli_picture *picture);
 
 #endif

@@ -10,6 +10,7 @@
 
 #include <stdlib.h>
 
+#include "base/integers.h"
 #include "base/vector.h"
 #include "image/pipeline/canvas.h"
 
@@ -22,18 +23,6 @@
 #else
 #define RBIR_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (__typeof__(a)){__VA_ARGS__})
 #endif
-
-static inline int32_t rbir_min(int32_t a, int32_t b) {
-    return a < b ? a : b;
-}
-
-static inline int32_t rbir_max(int32_t a, int32_t b) {
-    return a > b ? a : b;
-}
-
-static inline int32_t rbir_round_up(int32_t value, int32_t multiple) {
-    return (value + multiple - 1) / multiple * multiple;
-}
 
 /*
  * Where the samples of a layer lie along one axis. The axis is cut into cells of `pixels` / `cells`

@@ -1,0 +1,219 @@
+/*
+ * Each picture is read once, for its excerpt: the places in which this crowd varies most. Pairs are
+ * then ruled out and ranked by their excerpts, and only the nearest few are compared in full.
+ */
+#include "cli/duplicates/crowd.h"
+
+#include "cli/base/parallel.h"
+#include "cli/files/description.h"
+#include "compare/excerpt.h"
+
+/* More than one, so that a copy which fits two different pictures is noticed. */
+#define NEAREST 3
+
+/* The places are chosen by this many pictures. */
+#define MOST_SAMPLED 128
+
+/* A picture looks this far each way, in an order that keeps like ones together. */
+#define WINDOW 5000
+
+/* A cell of a mosaic stands for many places, and is all that shows colors. */
+#define MOSAIC_WEIGHT 4
+
+/* Smaller crowds pass too quickly for a progress bar. */
+#define LEAST_SHOWN 200
+
+typedef struct member {
+    cli_picture *picture;
+    size_t number; /* among the pictures as given */
+    bool is_read;
+    bool is_active;     /* it stands for all that are joined with it */
+    bool has_news;      /* it was not yet looked for, or has been joined since */
+    rbir_raster raster; /* only until the places are chosen */
+    rbir_excerpt excerpt;
+    int count;
+    struct member *nearest[NEAREST];
+} member;
+
+typedef struct crowd {
+    cli_library *library;
+    member *members;
+    member **order;
+    size_t count;
+    size_t sample_step;
+    rbir_excerpt_plan plan;
+} crowd;
+
+static const char *label_for(size_t count, const char *label) {
+    return count >= LEAST_SHOWN ? label : NULL;
+}
+
+static void read_member(const crowd *self, member *one) {
+    cli_entry *entry = cli_best_entry(one->picture);
+    g_auto(cli_image_file) file = {0};
+
+    if (!cli_open_entry(self->library, entry, &file))
+        return;
+
+    rbir_reading reading = cli_cached_reading_of(&file);
+
+    one->is_read =
+        rbir_begin_excerpt(&reading, &self->plan, &one->raster, &one->excerpt) == RBIR_OK;
+    if (!one->is_read)
+        cli_report_unreadable(self->library, entry, reading.message);
+}
+
+static void read_sampled(size_t number, void *context) {
+    const crowd *self = context;
+
+    read_member(self, &self->members[number * self->sample_step]);
+}
+
+static void make_excerpt(size_t number, void *context) {
+    const crowd *self = context;
+    member *one = &self->members[number];
+
+    if (number % self->sample_step != 0)
+        read_member(self, one);
+    if (one->is_read)
+        rbir_finish_excerpt(&self->plan, &one->raster, &one->excerpt);
+    g_clear_pointer(&one->raster.planes, free);
+}
+
+static void make_excerpts(crowd *self) {
+    const cli_row *typical = &cli_best_entry(self->members[self->count / 2].picture)->row;
+    const rbir_raster *rasters[MOST_SAMPLED];
+    int sampled = 0;
+
+    self->sample_step = (self->count + MOST_SAMPLED - 1) / MOST_SAMPLED;
+    rbir_size_excerpts(&self->plan, typical->width, typical->height);
+    cli_run_parallel(NULL, (self->count + self->sample_step - 1) / self->sample_step, read_sampled,
+                     self);
+    for (size_t i = 0; i < self->count; i += self->sample_step)
+        if (self->members[i].is_read)
+            rasters[sampled++] = &self->members[i].raster;
+    if (!rbir_choose_places(&self->plan, rasters, sampled))
+        cli_fail(CLI_FAILED, "out of memory");
+    cli_run_parallel(label_for(self->count, "reading"), self->count, make_excerpt, self);
+}
+
+static gint32 mosaic_distance(const cli_mosaic *a, const cli_mosaic *b) {
+    gint32 sum = 0;
+
+    for (int i = 0; i < RBIR_MOSAIC_BYTES; i++)
+        sum += (a->cells[i] - b->cells[i]) * (a->cells[i] - b->cells[i]);
+    return MOSAIC_WEIGHT * sum;
+}
+
+static void find_nearest(size_t place, void *context) {
+    const crowd *self = context;
+    member *one = self->order[place];
+    gint32 distances[NEAREST + 1];
+    member *nearest[NEAREST + 1];
+    int count = 0;
+
+    one->count = 0;
+    if (!one->is_active || !one->has_news)
+        return;
+    for (size_t i = place - MIN(place, WINDOW); i < MIN(place + WINDOW, self->count); i++) {
+        member *other = self->order[i];
+        gint32 limit = count == NEAREST ? distances[NEAREST - 1] : G_MAXINT32;
+
+        if (other == one || !other->is_active)
+            continue;
+
+        gint32 distance = RBIR_KERNEL(rbir_excerpt_distance)(&one->excerpt, &other->excerpt, limit);
+
+        if (distance >= limit || !cli_mosaics_agree(one->picture->mosaic, other->picture->mosaic))
+            continue;
+        distance += mosaic_distance(one->picture->mosaic, other->picture->mosaic);
+
+        int at = count;
+
+        for (; at > 0 && distances[at - 1] > distance; at--) {
+            distances[at] = distances[at - 1];
+            nearest[at] = nearest[at - 1];
+        }
+        distances[at] = distance;
+        nearest[at] = other;
+        count = MIN(count + 1, NEAREST);
+        /* That is most likely the very same pixels. If so, the next round looks on from there. */
+        if (distance == 0 && other->number < one->number &&
+            !cli_known_verdict(one->picture, other->picture)) {
+            nearest[0] = other;
+            count = 1;
+            break;
+        }
+    }
+    one->count = count;
+    memcpy(one->nearest, nearest, count * sizeof *nearest);
+}
+
+static bool has_among_nearest(const member *one, const member *other) {
+    for (int i = 0; i < one->count; i++)
+        if (one->nearest[i] == other)
+            return true;
+    return false;
+}
+
+static GArray *new_pairs(const crowd *self) {
+    GArray *pairs = g_array_new(false, false, sizeof(cli_pair));
+
+    for (const member *one = self->members; one < self->members + self->count; one++)
+        for (int i = 0; i < one->count; i++) {
+            const member *other = one->nearest[i];
+            cli_pair pair = {one->picture, other->picture};
+
+            if (!(other < one && has_among_nearest(other, one)) &&
+                !cli_known_verdict(pair.a, pair.b))
+                g_array_append_val(pairs, pair);
+        }
+    return pairs;
+}
+
+/* Copies of one picture fill each other's lists, so only one of them takes part in the next round.
+ */
+static bool run_round(crowd *self) {
+    cli_run_parallel(label_for(self->count, "sorting"), self->count, find_nearest, self);
+
+    g_autoptr(GArray) pairs = new_pairs(self);
+    g_autoptr(GHashTable) grown = g_hash_table_new(NULL, NULL);
+
+    cli_compare_pairs(self->library, pairs, label_for(pairs->len, "comparing"));
+    for (member *one = self->members; one < self->members + self->count; one++)
+        if (one->is_active && cli_root_of(one->picture) != one->picture) {
+            one->is_active = false;
+            g_hash_table_add(grown, cli_root_of(one->picture));
+        }
+    for (member *one = self->members; one < self->members + self->count; one++)
+        one->has_news = g_hash_table_contains(grown, one->picture);
+    return g_hash_table_size(grown) > 0;
+}
+
+static int compare_projections(const void *a, const void *b) {
+    const member *first = *(member *const *)a, *second = *(member *const *)b;
+    gint32 ahead = first->excerpt.projection - second->excerpt.projection;
+
+    return ahead != 0 ? ahead : (first > second) - (first < second);
+}
+
+void cli_compare_crowd(cli_library *library, const GPtrArray *pictures) {
+    crowd self = {.library = library,
+                  .members = g_new0(member, pictures->len),
+                  .order = g_new(member *, pictures->len),
+                  .count = pictures->len};
+
+    for (size_t i = 0; i < self.count; i++) {
+        self.members[i].picture = pictures->pdata[i];
+        self.members[i].number = i;
+        self.order[i] = &self.members[i];
+    }
+    make_excerpts(&self);
+    for (member *one = self.members; one < self.members + self.count; one++)
+        one->is_active = one->has_news = one->is_read;
+    qsort(self.order, self.count, sizeof *self.order, compare_projections);
+    while (run_round(&self))
+        continue;
+    g_free(self.members);
+    g_free(self.order);
+}

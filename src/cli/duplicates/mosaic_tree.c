@@ -1,0 +1,143 @@
+/*
+ * The tree is implicit: node n has the children 2n and 2n + 1, which halve its range of the array.
+ * Nodes count the mosaics that they still hold, so a crowd of like ones is walked only once.
+ */
+#include "cli/duplicates/mosaic_tree.h"
+
+#include "compare/same.h"
+
+#define LEAF_SIZE 16
+#define SAMPLE_SIZE 16
+
+typedef struct node {
+    guint32 left; /* how many it still holds */
+    guint8 cell, median;
+} node;
+
+struct cli_mosaic_tree {
+    cli_mosaic *mosaics;
+    size_t count;
+    bool *is_taken;
+    node *nodes;
+};
+
+bool cli_mosaics_agree(const cli_mosaic *a, const cli_mosaic *b) {
+    return rbir_mosaics_are_near(a->cells, b->cells) &&
+           rbir_sizes_agree(a->width, a->height, b->width, b->height);
+}
+
+static int most_varied_cell(const cli_mosaic *mosaics, size_t count) {
+    int sums[RBIR_MOSAIC_BYTES] = {0}, squares[RBIR_MOSAIC_BYTES] = {0}, best = 0;
+
+    for (size_t i = 0; i < SAMPLE_SIZE; i++)
+        for (int cell = 0; cell < RBIR_MOSAIC_BYTES; cell++) {
+            int level = mosaics[i * count / SAMPLE_SIZE].cells[cell];
+
+            sums[cell] += level;
+            squares[cell] += level * level;
+        }
+    for (int cell = 0; cell < RBIR_MOSAIC_BYTES; cell++) {
+        squares[cell] = SAMPLE_SIZE * squares[cell] - sums[cell] * sums[cell];
+        best = squares[cell] > squares[best] ? cell : best;
+    }
+    return best;
+}
+
+/* Moves the lower half, by one cell, to the front. Returns the level where the halves meet. */
+static int split_at_median(cli_mosaic *mosaics, size_t count, int cell) {
+    g_autofree guint8 *is_low = g_new(guint8, count);
+    size_t counts[256] = {0}, room = count / 2;
+    int median = 0;
+
+    for (size_t i = 0; i < count; i++)
+        counts[is_low[i] = mosaics[i].cells[cell]]++;
+    while (counts[median] < room)
+        room -= counts[median++];
+    for (size_t i = 0; i < count; i++) {
+        bool fills_room = is_low[i] == median && room > 0;
+
+        room -= fills_room;
+        is_low[i] = is_low[i] < median || fills_room;
+    }
+    for (size_t front = 0, back = count / 2; front < count / 2; front++)
+        if (!is_low[front]) {
+            while (!is_low[back])
+                back++;
+
+            cli_mosaic high = mosaics[front];
+
+            mosaics[front] = mosaics[back];
+            mosaics[back++] = high;
+        }
+    return median;
+}
+
+static void build(node *nodes, size_t number, cli_mosaic *mosaics, size_t count) {
+    nodes[number].left = count;
+    if (count <= LEAF_SIZE)
+        return;
+    nodes[number].cell = most_varied_cell(mosaics, count);
+    nodes[number].median = split_at_median(mosaics, count, nodes[number].cell);
+    build(nodes, 2 * number, mosaics, count / 2);
+    build(nodes, 2 * number + 1, mosaics + count / 2, count - count / 2);
+}
+
+cli_mosaic_tree *cli_new_mosaic_tree(cli_mosaic *mosaics, size_t count) {
+    cli_mosaic_tree *tree = g_new(cli_mosaic_tree, 1);
+
+    *tree = (cli_mosaic_tree){mosaics, count, g_new0(bool, count),
+                              g_new0(node, 4 * (count / LEAF_SIZE + 1))};
+    build(tree->nodes, 1, mosaics, count);
+    return tree;
+}
+
+void cli_free_mosaic_tree(cli_mosaic_tree *tree) {
+    g_free(tree->is_taken);
+    g_free(tree->nodes);
+    g_free(tree);
+}
+
+typedef struct search {
+    cli_mosaic_tree *tree;
+    const cli_mosaic *mosaic;
+    GPtrArray *taken; /* NULL to stop at the first other */
+} search;
+
+/* Returns how many it found. */
+static size_t visit(const search *self, size_t number, size_t first, size_t count) {
+    cli_mosaic_tree *tree = self->tree;
+    node *here = &tree->nodes[number];
+    size_t found = 0;
+
+    if (here->left == 0)
+        return 0;
+    if (count > LEAF_SIZE) {
+        int level = self->mosaic->cells[here->cell];
+
+        if (level - RBIR_MOSAIC_RADIUS <= here->median)
+            found = visit(self, 2 * number, first, count / 2);
+        if (level + RBIR_MOSAIC_RADIUS >= here->median && (self->taken || found == 0))
+            found += visit(self, 2 * number + 1, first + count / 2, count - count / 2);
+    } else {
+        for (size_t i = first; i < first + count; i++) {
+            if (tree->is_taken[i] || !cli_mosaics_agree(self->mosaic, &tree->mosaics[i]))
+                continue;
+            found += self->taken || self->mosaic != &tree->mosaics[i];
+            if (self->taken) {
+                tree->is_taken[i] = true;
+                g_ptr_array_add(self->taken, &tree->mosaics[i]);
+            }
+        }
+    }
+    if (self->taken)
+        here->left -= found;
+    return found;
+}
+
+bool cli_has_like_mosaic(cli_mosaic_tree *tree, const cli_mosaic *mosaic) {
+    return visit(&(search){tree, mosaic, NULL}, 1, 0, tree->count) > 0;
+}
+
+void cli_take_like_mosaics(cli_mosaic_tree *tree, const cli_mosaic *mosaic, GPtrArray *taken) {
+    visit(&(search){tree, mosaic, taken}, 1, 0, tree->count);
+}
