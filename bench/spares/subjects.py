@@ -96,13 +96,22 @@ def tripod(photo: Picture, random: Random) -> Twins:
     return frames[0], frames[1]
 
 
-def caption(photo: Picture, random: Random) -> Twins:
+def lettered(photo: Picture, random: Random, texts: list[str]) -> Twins:
     size = max(11, min(photo.size) // random.randint(20, 40))
-    at = (random.randrange(photo.width - 6 * size), random.randrange(photo.height - 2 * size))
-    ground = np.asarray(photo.crop((*at, at[0] + 6 * size, at[1] + size))).mean()
+    at = (random.randrange(photo.width - 7 * size), random.randrange(photo.height - 2 * size))
+    ground = np.asarray(photo.crop((*at, at[0] + 7 * size, at[1] + size))).mean()
     ink = (0, 0, 0) if ground > 128 else (255, 255, 255)
-    other = photo if random.random() < 0.5 else written(photo, at, "12 May 2018", size, ink)
-    return written(photo, at, "12 May 2019", size, ink), other
+    first, second = (written(photo, at, text, size, ink) for text in random.sample(texts, 2))
+    return first, second
+
+
+def caption(photo: Picture, random: Random) -> Twins:
+    return lettered(photo, random, ["", "Monday", "Friday"])
+
+
+def stamp(photo: Picture, random: Random) -> Twins:
+    """A date of which one digit differs."""
+    return lettered(photo, random, [f"12 May 201{digit}" for digit in random.choice(LIKE_DIGITS)])
 
 
 def watermark(photo: Picture, random: Random) -> Twins:
@@ -157,6 +166,7 @@ TWINS: list[Callable[[Picture, Random], Twins]] = [
     burst,
     tripod,
     caption,
+    stamp,
     watermark,
     crop,
     product,
