@@ -1,6 +1,8 @@
 /* Averages a picture's cells. */
 #include "compare/mosaic.h"
 
+#include <stddef.h>
+
 #define CELL_SIDE (RBIR_SIDE / RBIR_MOSAIC_SIDE)
 #define CELL_PIXELS (CELL_SIDE * CELL_SIDE)
 #define WEIGHT_BITS 10
@@ -35,17 +37,17 @@ void rbir_make_mosaic(const rbir_picture *picture, uint8_t *mosaic) {
     }
 }
 
+/* Two rows at a time, since nearly all pairs fail at once. */
 bool rbir_mosaics_are_near(const uint8_t *a, const uint8_t *b) {
-    for (int channel = 0; channel < 3; channel++, a += RBIR_MOSAIC_CELLS, b += RBIR_MOSAIC_CELLS) {
-        uint8_t farthest = 0;
+    typedef uint8_t levels __attribute__((vector_size(16), aligned(1), may_alias));
+    typedef uint64_t words __attribute__((vector_size(16)));
 
-        for (int i = 0; i < RBIR_MOSAIC_CELLS; i++) {
-            uint8_t high = a[i] > b[i] ? a[i] : b[i], low = a[i] < b[i] ? a[i] : b[i];
-            uint8_t distance = high - low;
+    for (size_t at = 0; at < RBIR_MOSAIC_BYTES; at += sizeof(levels)) {
+        levels first = *(const levels *)(a + at), second = *(const levels *)(b + at);
+        levels is_less = (levels)(first < second);
+        words is_far = (words)((((first - second) ^ is_less) - is_less) > RBIR_MOSAIC_RADIUS);
 
-            farthest = distance > farthest ? distance : farthest;
-        }
-        if (farthest > RBIR_MOSAIC_RADIUS)
+        if (is_far[0] | is_far[1])
             return false;
     }
     return true;

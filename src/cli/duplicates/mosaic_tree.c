@@ -12,6 +12,8 @@
 typedef struct node {
     guint32 left; /* how many it still holds */
     guint8 cell, median;
+    guint8 low[RBIR_MOSAIC_CELLS],
+        high[RBIR_MOSAIC_CELLS]; /* of its lumas, widened by the radius */
 } node;
 
 struct cli_mosaic_tree {
@@ -72,14 +74,37 @@ static int split_at_median(cli_mosaic *mosaics, size_t count, int cell) {
     return median;
 }
 
+static void widen(node *self, const guint8 *restrict low, const guint8 *restrict high, int by) {
+    for (int i = 0; i < RBIR_MOSAIC_CELLS; i++) {
+        self->low[i] = MIN(self->low[i], MAX(low[i] - by, 0));
+        self->high[i] = MAX(self->high[i], MIN(high[i] + by, UINT8_MAX));
+    }
+}
+
 static void build(node *nodes, size_t number, cli_mosaic *mosaics, size_t count) {
-    nodes[number].left = count;
-    if (count <= LEAF_SIZE)
+    node *self = &nodes[number];
+
+    self->left = count;
+    memset(self->low, UINT8_MAX, sizeof self->low);
+    if (count <= LEAF_SIZE) {
+        for (size_t i = 0; i < count; i++)
+            widen(self, mosaics[i].cells, mosaics[i].cells, RBIR_MOSAIC_RADIUS);
         return;
-    nodes[number].cell = most_varied_cell(mosaics, count);
-    nodes[number].median = split_at_median(mosaics, count, nodes[number].cell);
+    }
+    self->cell = most_varied_cell(mosaics, count);
+    self->median = split_at_median(mosaics, count, self->cell);
     build(nodes, 2 * number, mosaics, count / 2);
     build(nodes, 2 * number + 1, mosaics + count / 2, count - count / 2);
+    for (size_t child = 2 * number; child <= 2 * number + 1; child++)
+        widen(self, nodes[child].low, nodes[child].high, 0);
+}
+
+static bool may_hold(const node *self, const guint8 *cells) {
+    guint8 outside = 0;
+
+    for (int i = 0; i < RBIR_MOSAIC_CELLS; i++)
+        outside |= (cells[i] < self->low[i]) | (cells[i] > self->high[i]);
+    return self->left > 0 && !outside;
 }
 
 cli_mosaic_tree *cli_new_mosaic_tree(cli_mosaic *mosaics, size_t count) {
@@ -109,7 +134,7 @@ static size_t visit(const search *self, size_t number, size_t first, size_t coun
     node *here = &tree->nodes[number];
     size_t found = 0;
 
-    if (here->left == 0)
+    if (!may_hold(here, self->mosaic->cells))
         return 0;
     if (count > LEAF_SIZE) {
         int level = self->mosaic->cells[here->cell];
