@@ -9,6 +9,10 @@ from timings.measure import Database, connect, heading, megabytes_of, race, seco
 ROWS = 200_000
 
 
+def wal_since(db: Database, start: str) -> float:
+    return float(value_of(db, f"SELECT pg_current_wal_insert_lsn() - '{start}'"))
+
+
 def insert_all(db: Database, table: str, source: str) -> tuple[list[float], float]:
     """Each row is a transaction. Returns their milliseconds, and the bytes of WAL a row."""
     wal = value_of(db, "SELECT pg_current_wal_insert_lsn()")
@@ -22,7 +26,7 @@ def insert_all(db: Database, table: str, source: str) -> tuple[list[float], floa
             result = db.pgconn.exec_prepared(table.encode(), [id, packed], [1, 1])
             times.append(1000 * (time.perf_counter() - start))
             assert not result.error_message, result.error_message
-    return times, float(value_of(db, f"SELECT pg_current_wal_insert_lsn() - '{wal}'")) / len(times)
+    return times, wal_since(db, wal) / len(times)
 
 
 def compare_searches(db: Database, built: str, moment: str) -> None:
@@ -55,6 +59,8 @@ def run() -> None:
 
         db.execute("ANALYZE grown")
         compare_searches(db, built, "grown")
-        print(f"VACUUM: {seconds_for(db, 'VACUUM grown'):.1f} s")
+        start = value_of(db, "SELECT pg_current_wal_insert_lsn()")
+        seconds = seconds_for(db, "VACUUM grown")
+        print(f"VACUUM: {seconds:.1f} s, {wal_since(db, start) / ROWS:.0f} bytes of WAL a row")
         compare_searches(db, built, "grown and vacuumed")
         db.execute("DROP TABLE grown, bare")

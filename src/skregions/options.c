@@ -38,6 +38,5 @@ bytea *skregions_parse_options(Datum given, bool validate) {
 uint32 skregions_list_postings(Relation relation) {
     const options *given = (const options *)relation->rd_options;
 
-    return (given ? given->list_limit : DEFAULT_LIST_LIMIT) *
-           (1024 / sizeof(skregions_stored_posting));
+    return (given ? given->list_limit : DEFAULT_LIST_LIMIT) * (1024 / sizeof(rbir_posting));
 }

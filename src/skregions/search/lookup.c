@@ -80,32 +80,37 @@ static void prefetch_postings(Buffer buffer, uint32 word) {
         __builtin_prefetch(start + at);
 }
 
+static void search_word(const skregions_index *index, const skregions_part *part,
+                        const skregions_posting_page *page, int word, skregions_pairs *pairs) {
+    const skregions_query *query = pairs->query;
+    uint64 first = skregions_first_key(page, query->words[word]);
+    rbir_posting_search search = {first, first + ((1U << page->row_bits) - 1),
+                                  &query->entries[query->starts[word]],
+                                  query->starts[word + 1] - query->starts[word]};
+    uint32 start = Max(find_stretch(page, first), skregions_first_posting(&part->run, page));
+    uint16 places[SKREGIONS_POSTINGS];
+    int count = RBIR_KERNEL(rbir_find_agreeing)(page->postings + start, page->header.count - start,
+                                                &search, places);
+
+    for (int i = 0; i < count; i++) {
+        const rbir_posting *posting = &page->postings[start + places[i]];
+        uint32 row = skregions_renumber(index, part, skregions_row_of(page, posting->key));
+
+        if (row != SKREGIONS_DROPPED)
+            skregions_try_entry(pairs, word, row, posting->pose, posting->signature);
+    }
+}
+
+/* The keys of words between the page's first and last fit in 32 bits. */
 static void search_page(const skregions_index *index, const skregions_part *part, const visit *at,
                         skregions_pairs *pairs) {
     const skregions_posting_page *page = rbir_page(at->buffer);
-    const skregions_stored_posting *end = page->postings + page->header.count;
     const skregions_query *query = pairs->query;
-    uint32 unmerged = skregions_first_posting(&part->run, page);
 
     for (int word = at->word; word < query->word_count && query->words[word] <= at->last_word;
-         word++) {
-        const skregions_stored_posting *posting;
-        uint64 first, next;
-
-        if (query->words[word] < page->first_word)
-            continue;
-        first = skregions_first_key(page, query->words[word]);
-        next = skregions_first_key(page, query->words[word] + 1);
-        for (posting = page->postings + Max(find_stretch(page, first), unmerged);
-             posting < end && posting->key < first;)
-            posting++;
-        for (; posting < end && posting->key < next; posting++) {
-            uint32 row = skregions_renumber(index, part, skregions_row_of(page, posting->key));
-
-            if (row != SKREGIONS_DROPPED)
-                skregions_try_entry(pairs, word, row, posting->pose, posting->signature);
-        }
-    }
+         word++)
+        if (query->words[word] >= page->first_word)
+            search_word(index, part, page, word, pairs);
 }
 
 static bool search_pages(skregions_index *index, const skregions_part *part, visit *visits,

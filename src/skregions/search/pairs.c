@@ -4,15 +4,9 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#define FIRST_CAPACITY 1024
+#include "regions/sort.h"
 
-#define ST_SORT sort_pairs
-#define ST_ELEMENT_TYPE skregions_pair
-#define ST_COMPARE(a, b) ((int)(a)->row - (int)(b)->row)
-#define ST_CHECK_FOR_INTERRUPTS
-#define ST_SCOPE static
-#define ST_DEFINE
-#include "lib/sort_template.h"
+#define FIRST_CAPACITY 1024
 
 void skregions_begin_pairs(skregions_pairs *pairs, const skregions_query *query, uint32 rows) {
     size_t bytes = Min((size_t)work_mem * 1024, MaxAllocSize);
@@ -22,7 +16,7 @@ void skregions_begin_pairs(skregions_pairs *pairs, const skregions_query *query,
                                .counts = palloc0(rows),
                                .kept = palloc(FIRST_CAPACITY * sizeof(skregions_pair)),
                                .capacity = FIRST_CAPACITY,
-                               .limit = bytes / sizeof(skregions_pair)};
+                               .limit = bytes / (sizeof(skregions_pair) + 2 * sizeof(rbir_keyed))};
 }
 
 void skregions_keep_pair(skregions_pairs *pairs, uint32 row, rbir_region_pair pair) {
@@ -63,24 +57,25 @@ static bool plan_second_reading(skregions_pairs *pairs) {
 }
 
 static void check_kept_pairs(skregions_pairs *pairs) {
-    skregions_pair *kept = pairs->kept;
+    const skregions_pair *kept = pairs->kept;
+    rbir_keyed *by_row = palloc(2 * sizeof(rbir_keyed) * pairs->kept_count);
     uint32 count = 0;
 
     for (uint32 i = 0; i < pairs->kept_count; i++) {
-        kept[count] = kept[i];
+        by_row[count] = (rbir_keyed){kept[i].row, (int32)i};
         count += pairs->counts[kept[i].row] >= RBIR_MIN_REGION_PAIRS;
     }
-    sort_pairs(kept, count);
+    rbir_sort_keyed(by_row, (int)count, by_row + count);
     if (!pairs->candidates)
         pairs->candidates = palloc(count * sizeof(uint32));
     for (uint32 at = 0; at < count;) {
         rbir_region_pair of_row[RBIR_MANY_REGION_PAIRS];
-        uint32 row = kept[at].row;
+        uint32 row = by_row[at].key;
         int size = 0;
 
         CHECK_FOR_INTERRUPTS();
-        for (; at < count && kept[at].row == row; at++)
-            of_row[size++] = kept[at].pair;
+        for (; at < count && by_row[at].key == row; at++)
+            of_row[size++] = kept[by_row[at].item].pair;
         if (rbir_pairs_may_match(of_row, size))
             pairs->candidates[pairs->candidate_count++] = row;
     }

@@ -11,7 +11,7 @@
 #include "storage/bufpage.h"
 #include "storage/itemptr.h"
 
-#include "regions/regionset.h"
+#include "regions/postings.h"
 
 #define SKREGIONS_MAGIC 0x52424952
 #define SKREGIONS_VERSION 1
@@ -126,28 +126,22 @@ typedef struct skregions_directory_page {
     skregions_link links[SKREGIONS_LINKS];
 } skregions_directory_page;
 
-/*
- * The key is (word - the page's first word) << row bits | row. A run with more rows has more pages,
- * and so fewer words on each: 32 bits nearly always hold both, and else the page ends early.
- */
-typedef struct skregions_stored_posting {
-    uint32 key;
-    uint32 pose;
-    uint64 signature;
-} skregions_stored_posting;
-
 /* The key of every so many postings is repeated near the header, which saves cache misses. */
 #define SKREGIONS_FENCES 16
-#define SKREGIONS_FENCE_STRIDE (BLCKSZ / sizeof(skregions_stored_posting) / SKREGIONS_FENCES)
-#define SKREGIONS_POSTINGS                                                                         \
-    SKREGIONS_ITEMS(skregions_stored_posting, (2 + SKREGIONS_FENCES) * sizeof(uint32))
+#define SKREGIONS_FENCE_STRIDE (BLCKSZ / sizeof(rbir_posting) / SKREGIONS_FENCES)
+#define SKREGIONS_POSTINGS SKREGIONS_ITEMS(rbir_posting, (2 + SKREGIONS_FENCES) * sizeof(uint32))
 
+/*
+ * A posting's key is (word - the page's first word) << row bits | row. A run with more rows has
+ * more pages, and so fewer words on each: 32 bits nearly always hold both, and else the page ends
+ * early.
+ */
 typedef struct skregions_posting_page {
     skregions_header header;
     uint32 first_word;
     uint32 row_bits;
     uint32 fences[SKREGIONS_FENCES];
-    skregions_stored_posting postings[SKREGIONS_POSTINGS]; /* by key */
+    rbir_posting postings[SKREGIONS_POSTINGS]; /* by key */
 } skregions_posting_page;
 
 /* Leaves a tenth of what the root can reach to row pages and to pages that end early. */
@@ -163,7 +157,7 @@ typedef struct skregions_row_page {
 } skregions_row_page;
 
 StaticAssertDecl(sizeof(skregions_header) == 40 && sizeof(skregions_run) == 56 &&
-                     sizeof(skregions_fragment) == 12 &&
+                     sizeof(skregions_fragment) == 12 && sizeof(rbir_posting) == 16 &&
                      offsetof(skregions_meta_page, runs) == 60 &&
                      offsetof(skregions_posting_page, postings) == 112,
                  "a change of these layouts needs a new SKREGIONS_VERSION");

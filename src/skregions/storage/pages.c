@@ -18,8 +18,7 @@ static uint64 used_bytes(skregions_page_kind kind, uint64 count) {
     case SKREGIONS_LIST_PAGE:
         return offsetof(skregions_list_page, fragments) + count;
     case SKREGIONS_POSTING_PAGE:
-        return offsetof(skregions_posting_page, postings) +
-               count * sizeof(skregions_stored_posting);
+        return offsetof(skregions_posting_page, postings) + count * sizeof(rbir_posting);
     case SKREGIONS_ROW_PAGE:
         return offsetof(skregions_row_page, tids) + count * sizeof(ItemPointerData);
     default:

@@ -21,7 +21,7 @@ static inline uint32 skregions_row_of(const skregions_posting_page *page, uint32
 }
 
 static inline skregions_posting skregions_posting_at(const skregions_posting_page *page, int at) {
-    const skregions_stored_posting *stored = &page->postings[at];
+    const rbir_posting *stored = &page->postings[at];
 
     return (skregions_posting){page->first_word + (stored->key >> page->row_bits),
                                skregions_row_of(page, stored->key), stored->pose,

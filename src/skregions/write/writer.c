@@ -114,7 +114,7 @@ static inline bool add_posting(skregions_writer *writer, const skregions_posting
     key = skregions_first_key(page, posting->word) | posting->row;
     if (at == SKREGIONS_POSTINGS || key > PG_UINT32_MAX)
         return false;
-    page->postings[at] = (skregions_stored_posting){key, posting->pose, posting->signature};
+    page->postings[at] = (rbir_posting){key, posting->pose, posting->signature};
     if (at % SKREGIONS_FENCE_STRIDE == 0)
         page->fences[at / SKREGIONS_FENCE_STRIDE] = key;
     page->header.count++;
