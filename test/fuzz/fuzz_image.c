@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/vector.h"
-#include "image/frames.h"
+#include "image/frame_files.h"
 
 /* Large images are cancelled, which keeps runs short and tries the way out from every place. */
 #define MOST_POLLS 2048
@@ -25,6 +25,17 @@ static rbir_status read_frames(rbir_reading *reading, rbir_raster raster) {
         status = rbir_read_next_frame(&frames, &raster);
     rbir_close_frames(&frames);
     free(raster.planes);
+    return status;
+}
+
+static rbir_status read_sample(rbir_reading *reading, int32_t most) {
+    rbir_frame_files files;
+    rbir_status status = rbir_open_sampled_frames(reading, most, &files);
+
+    assert(status != RBIR_OK || (files.left >= 1 && files.left <= most));
+    while (status == RBIR_OK && files.left > 0)
+        status = rbir_read_frame_file(&files);
+    rbir_close_frame_files(&files);
     return status;
 }
 
@@ -54,6 +65,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
             free(thumbnail.bytes);
     } else if (dice[5] % 4 == 2) {
         status = rbir_read_picture(&reading, NULL, &picture);
+    } else if (dice[5] & 16) {
+        picture.width = picture.height = 1;
+        status = read_sample(&reading, 1 + dice[2] % 6);
     } else {
         static const rbir_raster_kind kinds[] = {RBIR_RASTER_GRAY, RBIR_RASTER_RGB,
                                                  RBIR_RASTER_RGBA};
