@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from timings import corpus, planner, scale, schemes, search, width, writes
+from timings import corpus, large, planner, scale, schemes, search, space, width, writes
 
 PARTS: dict[str, Callable[..., None]] = {
     "load": corpus.load,
@@ -15,6 +15,12 @@ PARTS: dict[str, Callable[..., None]] = {
     "width": width.run,
     "scale": scale.run,
     "planner": planner.run,
+    "space": space.run,
+    "sizes": large.sizes,
+    "filters": large.filters,
+    "limits": large.limits,
+    "parallel": large.parallel,
+    "cold": large.cold,
 }
 
 PARTS[sys.argv[1]](*sys.argv[2:])

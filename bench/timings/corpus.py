@@ -7,19 +7,25 @@ from timings.measure import Database, column_of, connect, value_of
 QUERIES = 200
 TAGS = 10000
 PARALLEL = {"max_parallel_workers_per_gather": "1", "parallel_tuple_cost": "0"}
-# A filter on the tag passes a known share of the rows, whatever they show.
-TAG = f"abs(hashint8(id) % {TAGS})"
+PHOTO = "id % 1000000"
+# A filter on the tag passes a known share of the rows: a run of photos, and so whole classes.
+TAG = f"({PHOTO})::bigint * {TAGS} / (SELECT count(*) FROM files WHERE NOT is_query)"
 
 
-def load(*folders: str) -> None:
-    """The table files, in the order of paths, which is by class. Queries are taken evenly."""
-    paths = [
+def photos_in(folders: list[str]) -> list[Path]:
+    return [
         path
         for folder in folders
         for path in sorted(Path(folder).rglob("*"))
         if path.suffix.lower() in (".jpg", ".jpeg")
     ]
-    queries = {index * len(paths) // QUERIES for index in range(QUERIES)}
+
+
+def load(query_folder: str, *folders: str) -> None:
+    """The table files, in the order of paths, which is by class, and last the queries."""
+    paths, others = photos_in(list(folders)), photos_in([query_folder])
+    queries = range(len(paths), len(paths) + QUERIES)
+    paths += [others[index * len(others) // QUERIES] for index in range(QUERIES)]
     with connect() as db:
         db.execute("CREATE EXTENSION IF NOT EXISTS rbir; CREATE EXTENSION IF NOT EXISTS vector")
         db.execute("CREATE TABLE files (id int, is_query boolean, data bytea)")

@@ -79,10 +79,11 @@ class Contestant:
 
     @property
     def mean(self) -> float:
-        return statistics.mean(self.times)
+        return statistics.mean(time for times in self.rounds for time in times)
 
     def summary(self) -> str:
-        times = sorted(self.times)
+        """The percentiles are over single runs."""
+        times = sorted(time for times in self.rounds for time in times)
         p50, p99 = times[len(times) // 2], times[len(times) * 99 // 100]
         return f"{self.name:<44} {self.mean:9.3f} ms  (p50 {p50:.3f}, p99 {p99:.3f})"
 

@@ -35,7 +35,7 @@ def scan_memory(table: str) -> None:
 
 def run() -> None:
     photos = corpus.rows("photo")
-    small = corpus.table("rows_small", f"SELECT * FROM {photos} WHERE tag < {corpus.TAGS // 10}")
+    small = corpus.table("rows_small", f"SELECT * FROM {photos} WHERE id % 10 = 0")
     for table in (small, photos, large_table()):
         with connect() as db:
             heading(f"{value_of(db, f'SELECT count(*) FROM {table}')} rows")
@@ -44,7 +44,7 @@ def run() -> None:
             time_build(theirs, "4GB")
             time_build(table)
             field = Field(db, table)
-            field.report([field.exact(), *map(field.least_for_recall, (field.graph, field.hnsw))])
+            field.report([field.exact(), field.graph(0), field.least_for_recall(field.hnsw)])
             scan_memory(table)
             for each in (table, theirs):
                 time_inserts(db, each, 1)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from timings import corpus
 from timings.measure import (
     INDEXED,
+    ROUNDS,
     SEQUENTIAL,
     Contestant,
     Database,
@@ -33,13 +34,13 @@ class Field:
         self.db, self.table = db, corpus.indexed(table)
         self.condition = "true" if share == 1 else f"tag < {round(share * corpus.TAGS)}"
         self.signatures = corpus.signatures(db)
-        # A row tied with the true tenth is a hit.
+        # A row tied with the true tenth is a hit. The tests hold exact search to a sequential scan.
         truth = Contestant(
             "truth",
             f"""SELECT id FROM {table} WHERE {self.condition} ORDER BY sig <-> $1
                 FETCH FIRST 10 ROWS WITH TIES""",
             self.signatures,
-            SEQUENTIAL | corpus.PARALLEL,
+            INDEXED,
         )
         with truth.db:
             truth.run()
@@ -56,7 +57,8 @@ class Field:
     def graph(self, probes: int) -> Contestant:
         settings = INDEXED | {"skgraph.search": "graph", "skgraph.probes": str(probes)}
         query = top_10(self.table, self.condition)
-        return Contestant(f"skgraph, graph, probes {probes}", query, self.signatures, settings)
+        name = f"skgraph, graph, probes {probes}" if probes else "skgraph, graph, default"
+        return Contestant(name, query, self.signatures, settings)
 
     def hnsw(self, ef_search: int) -> Contestant:
         settings = INDEXED | {"hnsw.ef_search": str(ef_search)}
@@ -84,14 +86,14 @@ class Field:
             low, high = (low, middle) if suffices(middle) else (middle, high)
         return make(high)
 
-    def report(self, contestants: Sequence[Contestant]) -> None:
-        race(contestants)
+    def report(self, contestants: Sequence[Contestant], rounds: int = ROUNDS) -> None:
+        race(contestants, rounds)
         for contestant in contestants:
             print(f"{contestant.summary()}  recall {self.recall(contestant):.3f}", flush=True)
 
     def compare(self, graph_target: float) -> None:
         exact = self.exact()
-        graph, hnsw = self.least_for_recall(self.graph), self.least_for_recall(self.hnsw)
+        graph, hnsw = self.graph(0), self.least_for_recall(self.hnsw)
         self.report([exact, graph, hnsw])
         print(f"exact: {verdict(hnsw.mean / exact.mean, 2)}", end="; ")
         print(f"graph: {verdict(hnsw.mean / graph.mean, graph_target)}")
@@ -106,9 +108,9 @@ def plot(field: Field, path: str) -> None:
 
     figure, axes = pyplot.subplots(figsize=(6.4, 3.6), dpi=100, layout="constrained")
     curves = {
-        "skgraph, graph": [field.graph(probes) for probes in (16, 24, 32, 48, 64, 96, 128, 192)],
+        "skgraph, graph": [field.graph(probes) for probes in (32, 48, 64, 96, 128, 192, 256, 384)],
         "skgraph, exact": [field.exact()],
-        "pgvector HNSW": [field.hnsw(ef) for ef in (16, 24, 32, 48, 64, 96, 128, 192)],
+        "pgvector HNSW": [field.hnsw(ef) for ef in (32, 48, 64, 96, 128, 192, 256, 384)],
     }
     for name, contestants in curves.items():
         axes.plot(*zip(*field.curve(contestants), strict=True), marker="o", label=name)
