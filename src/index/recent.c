@@ -7,14 +7,26 @@
 #include "pg/compat.h"
 
 #define CACHE_LINE 64
-/* Enough for an index of 1 GB, in 1 MB. */
-#define MOST_BUFFERS (1U << 17)
+/* Enough for an index of 4 GB, in 2 MB. */
+#define MOST_BUFFERS (1U << 19)
+#define BUFFER_BITS 25
 /*
  * ReadRecentBuffer() does not count as a use, and the server evicts buffers that seem unused. So
  * one visit in so many takes the ordinary way, and so do the next few after an eviction.
  */
 #define VISITS_PER_USE 64
 #define VISITS_AFTER_EVICTION 4
+
+typedef struct rbir_recent_block {
+    uint32 buffer : BUFFER_BITS;      /* where it was last found, if that fits */
+    uint32 visits : 32 - BUFFER_BITS; /* since it came there; it wraps around */
+} rbir_recent_block;
+
+/* It lies in rd_amcache, which an invalidation frees, so do not keep a pointer. */
+typedef struct rbir_recent {
+    uint32 mask;
+    rbir_recent_block blocks[FLEXIBLE_ARRAY_MEMBER]; /* by the low bits of their numbers */
+} rbir_recent;
 
 static pg_noinline rbir_recent *make_room(Relation index, BlockNumber blocks) {
     uint32 count = pg_nextpower2_32(Max(1, Min(blocks, MOST_BUFFERS)));
@@ -27,7 +39,7 @@ static pg_noinline rbir_recent *make_room(Relation index, BlockNumber blocks) {
     return index->rd_amcache = recent;
 }
 
-rbir_recent *rbir_recent_of(Relation index, BlockNumber blocks) {
+static inline rbir_recent *rbir_recent_of(Relation index, BlockNumber blocks) {
     rbir_recent *recent = index->rd_amcache;
 
     return recent && recent->mask + 1 >= Min(blocks, MOST_BUFFERS) ? recent
@@ -44,9 +56,10 @@ Buffer rbir_pin_recent(Relation index, BlockNumber blocks, BlockNumber block) {
     rbir_recent_block *entry = entry_of(index, blocks, block);
     Buffer buffer = entry->buffer;
 
-    /* Blocks take turns, so that no scan is slower than the next. Temporary buffers are negative.
-     */
-    if (++entry->visits > VISITS_AFTER_EVICTION && (entry->visits + block) % VISITS_PER_USE != 0 &&
+    if (++entry->visits == 0)
+        entry->visits = VISITS_PER_USE;
+    /* Blocks take turns, so that no scan is slower than the next. */
+    if (entry->visits > VISITS_AFTER_EVICTION && (entry->visits + block) % VISITS_PER_USE != 0 &&
         buffer > 0 && ReadRecentBuffer(rbir_file_of(index), MAIN_FORKNUM, block, buffer)) {
         pgstat_count_buffer_read(index);
         pgstat_count_buffer_hit(index);
@@ -54,7 +67,8 @@ Buffer rbir_pin_recent(Relation index, BlockNumber blocks, BlockNumber block) {
     }
     buffer = ReadBuffer(index, block);
     entry = entry_of(index, blocks, block);
-    if (entry->buffer != buffer)
+    /* Temporary buffers are negative. */
+    if (entry->buffer != buffer && buffer > 0 && buffer < 1 << BUFFER_BITS)
         *entry =
             (rbir_recent_block){buffer, entry->buffer == InvalidBuffer ? VISITS_AFTER_EVICTION : 0};
     return buffer;

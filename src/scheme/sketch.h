@@ -72,7 +72,10 @@ typedef struct rbir_sketcher {
      */
     double (*bound_of_l1)(const void *prepared, int l1);
 
-    /* The distance is the share of bits that differ, so emd/slices.h can bound it. */
+    /*
+     * The distance is the share of bits that differ, so emd/slices.h can bound it. The filter's
+     * bounds are the distances themselves.
+     */
     bool counts_bits;
 } rbir_sketcher;
 

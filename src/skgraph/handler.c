@@ -3,16 +3,11 @@
 
 #include "access/amapi.h"
 #include "access/amvalidate.h"
-#include "access/htup_details.h"
-#include "catalog/pg_amop.h"
-#include "catalog/pg_opclass.h"
 #include "catalog/pg_type.h"
 #include "commands/vacuum.h"
-#include "utils/catcache.h"
 #include "utils/lsyscache.h"
-#include "utils/regproc.h"
-#include "utils/syscache.h"
 
+#include "index/opclass.h"
 #include "skgraph/build/build.h"
 #include "skgraph/options.h"
 #include "skgraph/search/cost.h"
@@ -20,74 +15,54 @@
 #include "skgraph/write/insert.h"
 #include "skgraph/write/vacuum.h"
 
-/* Strategy numbers of the operator class. */
-#define SKGRAPH_ORDER_STRATEGY 1
-#define SKGRAPH_WITHIN_STRATEGY 2
-
 /* The server derives every other property from the flags below. */
 static bool report_property(Oid index_id, int column, IndexAMProperty property, const char *name,
                             bool *result, bool *is_null) {
+    Oid family, type;
+
     if (property != AMPROP_DISTANCE_ORDERABLE || column == 0)
         return false;
-    *result = true;
+    *result = get_opclass_opfamily_and_input_type(get_index_column_opclass(index_id, column),
+                                                  &family, &type) &&
+              OidIsValid(get_opfamily_member(family, type, type, SKGRAPH_ORDER));
     return true;
 }
 
 static bool fits_its_strategy(const FormData_pg_amop *member, Oid indexed_type) {
     if (member->amoplefttype != indexed_type)
         return false;
-    if (member->amopstrategy == SKGRAPH_ORDER_STRATEGY)
+    if (member->amopstrategy == SKGRAPH_ORDER)
         return member->amoppurpose == AMOP_ORDER &&
                check_amop_signature(member->amopopr, FLOAT8OID, indexed_type, indexed_type) &&
                opfamily_can_sort_type(member->amopsortfamily, FLOAT8OID);
-    return member->amopstrategy == SKGRAPH_WITHIN_STRATEGY && member->amoppurpose == AMOP_SEARCH &&
+    return member->amopstrategy == SKGRAPH_WITHIN && member->amoppurpose == AMOP_SEARCH &&
            type_is_rowtype(member->amoprighttype) &&
            check_amop_signature(member->amopopr, BOOLOID, indexed_type, member->amoprighttype);
 }
 
-static bool validate(Oid class_id) {
-    HeapTuple tuple = SearchSysCache1(CLAOID, ObjectIdGetDatum(class_id));
-    const FormData_pg_opclass *class;
-    CatCList *members;
-    uint32 strategies = 0;
-    bool is_valid = true;
+static bool is_comparison(const FormData_pg_amop *member, Oid indexed_type) {
+    return member->amopstrategy >= SKGRAPH_LESS && member->amoppurpose == AMOP_SEARCH &&
+           check_amop_signature(member->amopopr, BOOLOID, member->amoplefttype,
+                                member->amoprighttype);
+}
 
-    if (!HeapTupleIsValid(tuple))
-        elog(ERROR, "cache lookup failed for operator class %u", class_id);
-    class = (const FormData_pg_opclass *)GETSTRUCT(tuple);
-    members = SearchSysCacheList1(AMOPSTRATEGY, ObjectIdGetDatum(class->opcfamily));
+/* A class for a filter column is one with an equality. */
+static bool validate_class(Oid class_id) {
+    Oid type = get_opclass_input_type(class_id);
 
-    for (int i = 0; i < members->n_members; i++) {
-        const FormData_pg_amop *member = (Form_pg_amop)GETSTRUCT(&members->members[i]->tuple);
-
-        if (fits_its_strategy(member, class->opcintype)) {
-            strategies |= 1U << member->amopstrategy;
-            continue;
-        }
-        ereport(INFO, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-                errmsg("operator %s does not fit strategy %d of skgraph operator class \"%s\"",
-                       format_operator(member->amopopr), member->amopstrategy,
-                       NameStr(class->opcname)));
-        is_valid = false;
-    }
-    for (int strategy = SKGRAPH_ORDER_STRATEGY; strategy <= SKGRAPH_WITHIN_STRATEGY; strategy++) {
-        if (strategies & (1U << strategy))
-            continue;
-        ereport(INFO, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-                errmsg("skgraph operator class \"%s\" lacks an operator for strategy %d",
-                       NameStr(class->opcname), strategy));
-        is_valid = false;
-    }
-    ReleaseCatCacheList(members);
-    ReleaseSysCache(tuple);
-    return is_valid;
+    if (OidIsValid(get_opfamily_member(get_opclass_family(class_id), type, type, SKGRAPH_EQUAL)))
+        return rbir_validate_class(class_id, "skgraph", 0, is_comparison);
+    return rbir_validate_class(class_id, "skgraph", SKGRAPH_WITHIN, fits_its_strategy);
 }
 
 PG_FUNCTION_INFO_V1(skgraph_handler);
 Datum skgraph_handler(PG_FUNCTION_ARGS) {
     IndexAmRoutine *method = makeNode(IndexAmRoutine);
 
-    method->amstrategies = SKGRAPH_WITHIN_STRATEGY;
+    method->amstrategies = SKGRAPH_GREATER;
+    method->amcanmulticol = true;
+    method->amsearcharray = true;
+    method->amsearchnulls = true;
     method->amcanorderbyop = true;
     method->amoptionalkey = true;
     method->amparallelvacuumoptions = VACUUM_OPTION_PARALLEL_BULKDEL;
@@ -101,7 +76,7 @@ Datum skgraph_handler(PG_FUNCTION_ARGS) {
     method->amcostestimate = skgraph_estimate_cost;
     method->amoptions = skgraph_parse_options;
     method->amproperty = report_property;
-    method->amvalidate = validate;
+    method->amvalidate = validate_class;
     method->ambeginscan = skgraph_begin_scan;
     method->amrescan = skgraph_rescan;
     method->amgettuple = skgraph_get_tuple;

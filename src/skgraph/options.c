@@ -7,10 +7,11 @@
 
 #include "skgraph/storage/format.h"
 
-#define DEFAULT_PROBES 192
+#define DEFAULT_RECALL 0.99
 
 int skgraph_search = SKGRAPH_EXACT_SEARCH;
-int skgraph_probes = DEFAULT_PROBES;
+int skgraph_probes = 0;
+double skgraph_recall_target = DEFAULT_RECALL;
 
 static const skgraph_options defaults = {.clustering = SKGRAPH_BALANCED, .k = 10, .theta = -1};
 static relopt_kind option_kind;
@@ -37,9 +38,12 @@ void skgraph_define_options(void) {
                              "\"paper\" are approximate.",
                              &skgraph_search, SKGRAPH_EXACT_SEARCH, modes, PGC_USERSET, GUC_EXPLAIN,
                              NULL, NULL, NULL);
-    DefineCustomIntVariable("skgraph.probes", "Clusters that a graph search reads at first.", NULL,
-                            &skgraph_probes, DEFAULT_PROBES, 1, PG_INT32_MAX, PGC_USERSET,
-                            GUC_EXPLAIN, NULL, NULL, NULL);
+    DefineCustomRealVariable(
+        "skgraph.recall", "The share of the nearest rows that a graph search is to find.", NULL,
+        &skgraph_recall_target, DEFAULT_RECALL, 0.5, 1, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
+    DefineCustomIntVariable("skgraph.probes", "Clusters that a graph search reads at first.",
+                            "0 leaves it to skgraph.recall.", &skgraph_probes, 0, 0, PG_INT32_MAX,
+                            PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
     MarkGUCPrefixReserved("skgraph");
 }
 

@@ -32,3 +32,17 @@ def by_sequential_scan(db, query):
         plan = plan_of(db, query)
         assert not uses_skgraph(plan), plan
         return db.execute(query, prepare=False).fetchall()
+
+
+def buffers_so_far(db):
+    db.execute("SELECT pg_stat_force_next_flush()")
+    query = "SELECT pg_stat_get_blocks_fetched(to_regclass('t_sig_idx'))"
+    return db.execute(query).fetchone()[0] or 0
+
+
+def buffers_of(db, *statements):
+    """Of the index t_sig_idx."""
+    before = buffers_so_far(db)
+    for statement in statements:
+        db.execute(statement)
+    return buffers_so_far(db) - before

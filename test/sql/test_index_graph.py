@@ -3,7 +3,7 @@
 import pytest
 
 import signatures
-from plans import by_index, by_sequential_scan
+from plans import buffers_of, by_index, by_sequential_scan
 
 ROWS = 8000
 
@@ -54,17 +54,40 @@ def recall_of(db, queries, probes):
     hits = 0
     for sig in queries:
         query = f"SELECT sig <-> '{sig}' FROM t ORDER BY 1 LIMIT 10"
-        (tenth,) = by_sequential_scan(db, query)[-1]
+        (tenth,) = by_index(db, query)[-1]
         hits += sum(d <= tenth for (d,) in by_graph(db, query, probes))
     return hits / (10 * len(queries))
 
 
 def test_more_probes_find_more(module_db, queries, request):
     few, more, every = (recall_of(module_db, queries, probes) for probes in (1, 16, ROWS))
-    assert few > 0.2
-    assert 0.7 < more <= every == 1
-    # Sparse clusters make a search of one probe widen again and again, so that it may pass 16.
-    assert few <= more or request.node.callspec.params["queries"] == "thinned"
+    assert max(few, 0.9) <= more <= every == 1
+    assert few < more or request.node.callspec.params["queries"] != "photo"
+
+
+@pytest.mark.parametrize("how", ["built", "grown"])
+def test_recall_is_kept_for_queries_like_and_unlike_the_rows(db, how):
+    """Few probes miss many, so the search must tell for itself how far to read."""
+    rows = 16_000
+    like = signatures.create_table(db, "source", "photo", rows + 40, clusters=16)[rows:]
+    unlike = signatures.generate(db, "photo", 40, seed=1)
+    fill, index = (
+        f"INSERT INTO t TABLE source LIMIT {rows}",
+        "CREATE INDEX ON t USING skgraph (sig)",
+    )
+    db.execute("CREATE TABLE t (LIKE source)")
+    db.execute(f"{fill}; {index}" if how == "built" else f"{index}; {fill}")
+    db.execute("ANALYZE t")
+    assert recall_of(db, unlike, probes=8) < 0.9
+    assert recall_of(db, like, probes=0) >= 0.99
+    assert recall_of(db, unlike, probes=0) >= 0.99
+
+    searches = [f"SELECT id FROM t ORDER BY sig <-> '{sig}' LIMIT 10" for sig in like]
+    exact, usual, lower = (
+        buffers_of(db, f"SET skgraph.search = graph; SET skgraph.recall = {recall}", *searches)
+        for recall in (1, 0.99, 0.8)
+    )
+    assert lower < usual < exact
 
 
 @pytest.mark.parametrize("scheme", signatures.SCHEMES)

@@ -3,23 +3,10 @@
 import pytest
 
 import signatures
-from plans import by_index, by_sequential_scan
+from plans import buffers_of, by_index, by_sequential_scan
 
 CREATE = "CREATE TABLE t (id int, sig bitsignature) WITH (autovacuum_enabled = off)"
 INDEX = "CREATE INDEX ON t USING skgraph (sig)"
-
-
-def buffers_so_far(db):
-    db.execute("SELECT pg_stat_force_next_flush()")
-    query = "SELECT pg_stat_get_blocks_fetched(to_regclass('t_sig_idx'))"
-    return db.execute(query).fetchone()[0] or 0
-
-
-def buffers_of(db, *statements):
-    before = buffers_so_far(db)
-    for statement in statements:
-        db.execute(statement)
-    return buffers_so_far(db) - before
 
 
 def size(db):

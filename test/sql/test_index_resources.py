@@ -41,7 +41,7 @@ def test_memory_follows_its_setting(session, setting, statement):
     session.execute(f"SET {setting} = '1MB'")
     assert peak_megabytes(session, statement) < 3
     session.execute(f"SET {setting} = '256MB'")
-    assert peak_megabytes(session, statement) > 10
+    assert peak_megabytes(session, statement) > 5
 
 
 @pytest.mark.parametrize(

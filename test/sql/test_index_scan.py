@@ -4,7 +4,7 @@ import psycopg
 import pytest
 
 import signatures
-from plans import by_index, by_sequential_scan, plan_of
+from plans import buffers_of, by_index, by_sequential_scan, plan_of
 
 ROWS = 5000
 
@@ -19,6 +19,12 @@ ORDERED = [
     "SELECT sig <-> {q}, sig <-> {p} FROM t ORDER BY 1, 2 LIMIT 300",
     "SELECT sig <-> {q} FROM t WHERE emd_within(sig, {q}, {r}) ORDER BY 1",
     "SELECT sig <-> {q} FROM t WHERE emd_within({p}, sig, {r}) ORDER BY 1 LIMIT 30",
+    "SELECT emd(sig, {q}) FROM t WHERE emd(sig, {q}) <= {r} ORDER BY emd(sig, {q}) LIMIT 500",
+    "SELECT sig <-> {q} FROM t WHERE (SELECT {r}::float8) > {q} <-> sig ORDER BY 1",
+    "SELECT sig <-> {q} FROM t WHERE sig <-> {q} > {r} ORDER BY 1 LIMIT 10",
+    "SELECT sig <-> {q} FROM t WHERE sig <-> {p} < {r} ORDER BY 1",
+    "SELECT sig <-> {q} FROM t WHERE sig <-> {q} < id / 1e4::float8 ORDER BY 1",
+    "SELECT sig <-> {q} FROM t WHERE sig IS NOT NULL ORDER BY 1",
     """SELECT o.id, near.distance FROM (SELECT * FROM t WHERE id < 40 ORDER BY id) o,
        LATERAL (SELECT sig <-> o.sig AS distance FROM t ORDER BY 1 LIMIT 12) near""",
 ]
@@ -80,6 +86,30 @@ def test_range_scans(module_db, arguments, kind):
         other = "bitmapscan" if kind == "indexscan" else "indexscan"
         found = by_index(module_db, query, **{f"enable_{other}": "off"})
         assert sorted(found) == sorted(by_sequential_scan(module_db, query)), template
+
+
+def test_a_bound_on_the_distance_ends_the_scan(module_db, arguments):
+    template = "SELECT id FROM t WHERE {} ORDER BY emd(sig, {{q}}) LIMIT 500"
+    bounded, within = (
+        buffers_of(
+            module_db,
+            "SET enable_seqscan = off; SET enable_sort = off",
+            template.format(condition).format(**arguments),
+        )
+        for condition in ("emd(sig, {q}) <= 0", "emd_within(sig, {q}, 0)")
+    )
+    module_db.execute("RESET enable_seqscan; RESET enable_sort")
+    assert bounded == within > 0
+
+
+def test_work_rises_gently_with_the_limit_whatever_ran_before(module_db, arguments):
+    def work(limit):
+        query = "SELECT id FROM t ORDER BY sig <-> {q} LIMIT {n}".format(n=limit, **arguments)
+        return buffers_of(module_db, query)
+
+    # The first includes the planner's look at a new index.
+    _, ten, twelve, _, _, again = map(work, (10, 10, 12, 100, 100, 12))
+    assert ten <= twelve == again <= 1.5 * ten
 
 
 def test_every_row_comes_once(module_db, arguments):

@@ -1,5 +1,7 @@
 """The planner's estimate of how many rows emd_within passes."""
 
+import statistics
+
 import pytest
 
 import signatures
@@ -31,13 +33,19 @@ def radius_and_share(db, distances, part):
     return radius, sum(d <= radius for d in values) / len(values)
 
 
-@pytest.mark.parametrize("part", [0.2, 0.5, 1])
-def test_a_known_signature(module_db, sigs, part):
-    for sig in sigs[:3]:
+@pytest.mark.parametrize(("part", "error"), [(0.2, 0.2), (0.5, 0.1), (1, 0.01)])
+def test_a_known_signature(module_db, sigs, part, error):
+    """The error is one standard deviation of a share among the 100 values that ANALYZE keeps."""
+    ratios = []
+    for sig in sigs[:8]:
         radius, share = radius_and_share(module_db, f"SELECT sig <-> '{sig}' FROM t", part)
-        for arguments in f"sig, '{sig}'", f"'{sig}', sig":
-            found = estimate(module_db, f"SELECT FROM t WHERE emd_within({arguments}, {radius})")
-            assert found == pytest.approx(share * NOT_NULL, rel=0.05 if part == 1 else 0.7)
+        first, second = (
+            estimate(module_db, f"SELECT FROM t WHERE emd_within({arguments}, {radius})")
+            for arguments in (f"sig, '{sig}'", f"'{sig}', sig")
+        )
+        assert first == second
+        ratios.append(first / (share * NOT_NULL))
+    assert statistics.mean(abs(ratio - 1) for ratio in ratios) <= 1.25 * error
 
 
 @pytest.mark.parametrize("part", [0.3, 1])
@@ -45,7 +53,7 @@ def test_a_join(module_db, sigs, part):
     pairs = "SELECT a.sig <-> b.sig FROM t a JOIN t b ON b.id = a.id + 3"
     radius, share = radius_and_share(module_db, pairs, part)
     found = estimate(module_db, f"SELECT FROM t a JOIN t b ON emd_within(a.sig, b.sig, {radius})")
-    assert found == pytest.approx(share * NOT_NULL**2, rel=0.05 if part == 1 else 0.7)
+    assert found == pytest.approx(share * NOT_NULL**2, rel=0.05 if part == 1 else 0.3)
 
 
 def test_only_a_narrow_radius_takes_the_index(module_db, sigs):

@@ -80,6 +80,17 @@ for my $stage ([ 'sketch rows', '< 6000' ], [ 'slots', '= 3000' ]) {
     is(indexed_rows(), 8000, 'and leaves no dead row');
 }
 
+# The first empty cluster shows that a merge is under way. Its epoch then stays open.
+sql($node,
+    'TRUNCATE photos; INSERT INTO photos TABLE source; DELETE FROM photos WHERE id % 10 <> 1');
+my $merger = start_victim('SET vacuum_cost_delay = 5; SET vacuum_cost_limit = 1; VACUUM photos');
+wait_until($node,
+    "SELECT count(*) > 10 FROM skgraph_clusters('photos_sig_idx') WHERE members = 0");
+kill_victim($merger);
+is_sound($node, 'photos', 'copy', 600, 'VACUUM killed while merging clusters');
+sql($node, 'INSERT INTO photos SELECT * FROM source WHERE id % 10 = 2; VACUUM photos');
+is_sound($node, 'photos', 'copy', 1200, 'and after the next');
+
 my $gated_index = 'gated_sig_idx ON gated USING skgraph (sig) WHERE passes_gate(id, 5001)';
 sql($node, 'CREATE TABLE gated AS TABLE source');
 

@@ -30,6 +30,8 @@ sub answers_alike {
         SELECT * FROM skgraph_edges('photos_sig_idx');
         SELECT * FROM skregions_runs('photos_regions_idx');
         SELECT id FROM photos ORDER BY sig <-> sample('$scheme', 1);
+        SELECT id FROM photos WHERE id % 5 = 1 ORDER BY sig <-> sample('$scheme', 1);
+        SELECT * FROM skgraph_health('photos_filter_idx');
         SET skgraph.search = graph;
         SET skgraph.probes = 2;
         SELECT id FROM photos ORDER BY sig <-> sample('$scheme', 1) LIMIT 20;
@@ -49,7 +51,7 @@ sub answers_alike {
     return;
 }
 
-for my $kind ([ 'photo', 'balanced' ], [ 'paper', 'paper' ]) {
+for my $kind ([ 'photo', 'balanced' ], [ 'copy', 'balanced' ], [ 'paper', 'paper' ]) {
     my ($scheme, $clustering) = @$kind;
     my $load = Rbir::Workload->new;
 
@@ -59,13 +61,13 @@ for my $kind ([ 'photo', 'balanced' ], [ 'paper', 'paper' ]) {
     $load->start_readers($standby, $scheme);
     $load->wait_for(writer1 => 25, writer2 => 25, vacuum => 2, reader => 4, checker => 2);
     $load->stop;
-    is($load->errors, '', "$clustering: scans are exact during replay");
+    is($load->errors, '', "$scheme, $clustering: scans are exact during replay");
     wait_until($primary,
         "SELECT count(*) = 0 FROM pg_stat_activity WHERE application_name ~ '^(writer|vacuum)'");
-    answers_alike($scheme, "$clustering, grown");
+    answers_alike($scheme, "$scheme, $clustering, grown");
 
     sql($primary, 'REINDEX TABLE CONCURRENTLY photos');
-    answers_alike($scheme, "$clustering, rebuilt");
+    answers_alike($scheme, "$scheme, $clustering, rebuilt");
 }
 
 sql(

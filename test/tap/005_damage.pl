@@ -26,13 +26,23 @@ sub tid_of {
     return pack 'S3', 0, sql($node, "SELECT ctid FROM source WHERE id = $id") =~ /(\d+),(\d+)/;
 }
 
+sub code_of {
+    my ($id) = @_;
+    return pack 'Q', $id | 1 << 63;
+}
+
 my ($frequent, $single, $other) = map { signature_of($_) } 1, 799, 800;
 my ($tid, $other_tid, $unused_tid) = (tid_of(799), tid_of(800), pack 'S3', 0, 1, 999);
 my $row = 'Table row \(\d+,\d+\)';
 my @cases;
 
 # Damage that any scan and any insert must notice, if it reads such pages.
-my %unread_by = (directory => qr/emd_within/, sketch => qr/emd_within/, slice => qr/ORDER BY/);
+my %unread_by = (
+    directory => qr/emd_within/,
+    sketch => qr/emd_within/,
+    signature => qr/ORDER BY/,
+    slice => qr/ORDER BY/
+);
 for my $kind (@KINDS) {
     my %faults = (
         'zeroed' => sub { $_[0] = "\0" x length $_[0] },
@@ -129,6 +139,7 @@ push @cases,
   },
   {
     name => 'radii too small',
+    options => ', clustering = paper',
     report => qr/$row lies outside its cluster's radius/,
     change => sub { replace_bytes($_[0], 'meta', pack('d', $theta), pack 'd', $theta / 2) }
   },
@@ -136,6 +147,18 @@ push @cases,
     name => 'bounds moved',
     report => qr/$row lies outside its cluster's bounds/,
     change => sub { replace_bytes($_[0], 'directory', substr($frequent, 0, 8), 'JUNKJUNK') }
+  },
+  {
+    name => 'a changed code',
+    columns => 'id, sig',
+    report => qr/$row has other filter values in the index/,
+    change => sub { replace_bytes($_[0], 'sketch', code_of(30), code_of(31)) }
+  },
+  {
+    name => 'a code moved',
+    columns => 'id, sig',
+    report => qr/$row lies outside its cluster's ranges/,
+    change => sub { replace_bytes($_[0], 'sketch', code_of(30), code_of(700)) }
   },
   {
     name => 'a changed table',
@@ -147,9 +170,10 @@ push @cases,
 for my $number (0 .. $#cases) {
     my $case = $cases[$number];
     my $table = $case->{table} = "photos$number";
+    my ($columns, $options) = ($case->{columns} // 'sig', $case->{options} // '');
 
     sql($node,
-        "CREATE TABLE $table AS TABLE source; CREATE INDEX ON $table USING skgraph (sig) WITH (theta = $theta)"
+        "CREATE TABLE $table AS TABLE source; CREATE INDEX ${table}_sig_idx ON $table USING skgraph ($columns) WITH (theta = $theta$options)"
     );
     $case->{file} = file_of($node, $case->{in_table} ? $table : "${table}_sig_idx");
 }

@@ -38,7 +38,8 @@ sub run_until_crash {
         sql(
             $node, qq{
             SELECT bool_and(batch >= (ARRAY[$confirmed[0], $confirmed[1]])[writer]),
-                   check_ledger('$scheme'), skgraph_verify('photos_sig_idx'),
+                   check_ledger('$scheme'),
+                   skgraph_verify('photos_sig_idx') AND skgraph_verify('photos_filter_idx'),
                    skregions_verify('photos_regions_idx')
             FROM ledger}
         ),

@@ -47,7 +47,7 @@ def answers(db):
         (radius,) = found[table][-1]
         within = f"SELECT id FROM {table} WHERE emd_within(sig, {query}, {radius!r}) ORDER BY id"
         found[table, "within"] = by_index(db, within)
-        found[table, "graph"] = by_index(db, nearest, skgraph__search="graph", skgraph__probes=2)
+        found[table, "graph"] = by_index(db, nearest, skgraph__search="graph")
         found[table, "clusters"] = db.execute(
             f"SELECT * FROM skgraph_clusters('{table}_sig_idx')"
         ).fetchall()
@@ -161,6 +161,23 @@ def test_old_indexes_take_writes(library, table):
         f" compare_all_scans('{table}', sample('{scheme}', 1))"
     )
     assert checked.fetchone() == (True, 800 if table.startswith("grown") else 900)
+
+
+@pytest.mark.parametrize("table", ["built_photo", "built_copy"])
+def test_old_indexes_merge_and_refill(library, table):
+    scheme = TABLES[table]
+    used = f"SELECT count(*) FROM skgraph_clusters('{table}_sig_idx') WHERE members > 0"
+    compare = f"""SELECT skgraph_verify('{table}_sig_idx'),
+                         compare_all_scans('{table}', sample('{scheme}', 1))"""
+    fill = (
+        f"INSERT INTO {table} SELECT id, sample('{scheme}', id) FROM generate_series(2001, 3000) id"
+    )
+    library.execute(f"DELETE FROM {table}; {fill}; DELETE FROM {table} WHERE id % 10 > 0")
+    library.execute(f"VACUUM {table}")
+    assert library.execute(used).fetchone()[0] <= 2
+    assert library.execute(compare).fetchone() == (True, 100)
+    library.execute(fill)
+    assert library.execute(compare).fetchone() == (True, 1100)
 
 
 def test_generated_columns_take_writes_and_the_type_modifier(library):

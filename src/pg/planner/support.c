@@ -1,5 +1,5 @@
 /* The support function, through which the planner asks about emd_within and <->. */
-#include "postgres.h"
+#include "pg/planner/support.h"
 
 #include "access/htup_details.h"
 #include "catalog/pg_amop.h"
@@ -25,11 +25,25 @@ static Expr *make_ball(Oid type, Expr *center, Expr *radius) {
 }
 
 /* Takes <~ from the index's own family, if it is there, wherever the extension is installed. */
+Expr *rbir_make_within_condition(Oid family, Expr *column, Expr *center, Expr *radius) {
+    CatCList *members = SearchSysCacheList1(AMOPSTRATEGY, ObjectIdGetDatum(family));
+    Expr *condition = NULL;
+
+    for (int i = 0; i < members->n_members; i++) {
+        const FormData_pg_amop *member = (Form_pg_amop)GETSTRUCT(&members->members[i]->tuple);
+
+        if (strcmp(get_opname(member->amopopr), "<~") == 0)
+            condition = make_opclause(member->amopopr, BOOLOID, false, column,
+                                      make_ball(member->amoprighttype, center, radius), InvalidOid,
+                                      InvalidOid);
+    }
+    ReleaseCatCacheList(members);
+    return condition;
+}
+
 static List *make_index_condition(SupportRequestIndexCondition *request) {
     List *arguments = castNode(FuncExpr, request->node)->args;
-    List *conditions = NIL;
-    Expr *center, *radius;
-    CatCList *members;
+    Expr *center, *radius, *condition;
 
     if (request->indexarg > 1)
         return NIL;
@@ -38,19 +52,10 @@ static List *make_index_condition(SupportRequestIndexCondition *request) {
     if (!is_pseudo_constant_for_index(request->root, (Node *)center, request->index) ||
         !is_pseudo_constant_for_index(request->root, (Node *)radius, request->index))
         return NIL;
-
-    members = SearchSysCacheList1(AMOPSTRATEGY, ObjectIdGetDatum(request->opfamily));
-    for (int i = 0; i < members->n_members; i++) {
-        const FormData_pg_amop *member = (Form_pg_amop)GETSTRUCT(&members->members[i]->tuple);
-
-        if (strcmp(get_opname(member->amopopr), "<~") == 0)
-            conditions = list_make1(make_opclause(
-                member->amopopr, BOOLOID, false, list_nth(arguments, request->indexarg),
-                make_ball(member->amoprighttype, center, radius), InvalidOid, InvalidOid));
-    }
-    ReleaseCatCacheList(members);
+    condition = rbir_make_within_condition(request->opfamily,
+                                           list_nth(arguments, request->indexarg), center, radius);
     request->lossy = true;
-    return conditions;
+    return condition ? list_make1(condition) : NIL;
 }
 
 /* Of <->, which is no condition, only the cost is asked. */

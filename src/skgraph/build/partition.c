@@ -11,6 +11,7 @@
 
 typedef struct partition {
     const skgraph_layout *layout;
+    uint32 discrete;
     skgraph_group_callback take;
     void *state;
     skgraph_kmeans *kmeans; /* NULL while the rows are too many for one run */
@@ -56,9 +57,29 @@ static void divide(partition *work, skgraph_member *members, int count) {
     }
 }
 
-void skgraph_partition(const skgraph_layout *layout, skgraph_member *members, int count,
-                       skgraph_group_callback take, void *state) {
-    partition work = {layout, take, state, NULL};
+/*
+ * Rows of rare values share clusters, so that pages stay full. Those of a frequent value soon stand
+ * alone, and are then divided by their sketches.
+ */
+static void divide_by_columns(partition *work, skgraph_member *members, int count, int depth) {
+    int size = work->layout->built_rows, clusters = (count + size - 1) / size, cut;
+    skgraph_parting parting;
 
-    divide(&work, members, count);
+    check_stack_depth();
+    if (!skgraph_part_by_column(members, count, work->discrete, depth, &parting)) {
+        divide(work, members, count);
+    } else if (count <= work->layout->capacity) {
+        work->take(work->state, work->layout, members, count);
+    } else {
+        cut = size * Max(1, Min((parting.cut + size / 2) / size, clusters - 1));
+        divide_by_columns(work, members, cut, depth + 1);
+        divide_by_columns(work, members + cut, count - cut, depth + 1);
+    }
+}
+
+void skgraph_partition(const skgraph_layout *layout, uint32 discrete, skgraph_member *members,
+                       int count, skgraph_group_callback take, void *state) {
+    partition work = {layout, discrete, take, state, NULL};
+
+    divide_by_columns(&work, members, count, 0);
 }

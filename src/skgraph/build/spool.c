@@ -1,119 +1,243 @@
-/* The rows of a build, halved from file to file until a part fits in memory. */
+/*
+ * The rows of a build. A spool that is too large for memory is dealt out to smaller ones. It lies
+ * in several files, each deleted once read, so that the rows are on disk little more than once.
+ */
 #include "skgraph/build/spool.h"
 
 #include "common/pg_prng.h"
 #include "miscadmin.h"
-#include "storage/buffile.h"
 #include "utils/memutils.h"
 
-#include "skgraph/write/bisect.h"
-
-#define SAMPLE_SIZE 256
+#define LEAST_GROUP 256
 #define GREATEST_GROUP (1 << 24)
-#define GREATEST_RECORD (RBIR_MAX_SKETCH_BYTES + RBIR_MAX_SIGNATURE_BYTES + sizeof(ItemPointerData))
+#define GREATEST_RECORD                                                                            \
+    (sizeof(skgraph_sample) + RBIR_MAX_SIGNATURE_BYTES + MAXALIGN(sizeof(ItemPointerData)))
+/* A file holds this part of the rows before it, or else so many. */
+#define FILE_PART 16
+#define LEAST_FILE_ROWS 65536
+/* A part's buffer and sample, with room to spare. */
+#define KILOBYTES_PER_PART 64
+#define SAMPLES_PER_PART 32
 
-/* A record in the file is a sketch, a signature and a heap TID. */
-struct skgraph_spool {
-    const skgraph_layout *layout;
-    size_t record_bytes;
+typedef struct spool_file {
     BufFile *file;
     int64 count;
-    pg_prng_state random; /* seeded alike in every build, so that builds repeat */
-    uint8 sample[SAMPLE_SIZE][RBIR_MAX_SKETCH_BYTES];
+} spool_file;
+
+/* A record is the codes, the sketch, the signature and the heap TID. */
+struct skgraph_spool {
+    const skgraph_layout *layout;
+    uint32 discrete;
+    List *files;
+    int64 count;
 };
 
-skgraph_spool *skgraph_begin_spool(const skgraph_layout *layout) {
-    skgraph_spool *spool = palloc(sizeof(skgraph_spool));
+typedef union record {
+    uint64 codes[SKGRAPH_MAX_FILTERS];
+    uint8 bytes[GREATEST_RECORD];
+} record;
 
-    spool->layout = layout;
-    spool->record_bytes = layout->sketch_bytes + layout->signature_bytes + sizeof(ItemPointerData);
-    spool->file = BufFileCreateTemp(false);
-    spool->count = 0;
-    pg_prng_seed(&spool->random, 1);
-    return spool;
+static size_t record_bytes(const skgraph_layout *layout) {
+    size_t bytes = layout->filters * sizeof(uint64) + layout->sketch_bytes +
+                   layout->signature_bytes + sizeof(ItemPointerData);
+
+    return layout->filters > 0 ? TYPEALIGN(sizeof(uint64), bytes) : bytes;
 }
 
-void skgraph_spool_row(skgraph_spool *spool, const skgraph_member *member) {
-    const skgraph_layout *layout = spool->layout;
-    uint64 place = spool->count < SAMPLE_SIZE
-                       ? (uint64)spool->count
-                       : pg_prng_uint64_range(&spool->random, 0, spool->count);
-
-    if (place < SAMPLE_SIZE)
-        memcpy(spool->sample[place], member->sketch, layout->sketch_bytes);
-    BufFileWrite(spool->file, (void *)member->sketch, layout->sketch_bytes);
-    BufFileWrite(spool->file, (void *)member->signature, layout->signature_bytes);
-    BufFileWrite(spool->file, (void *)&member->row.tid, sizeof(ItemPointerData));
-    spool->count++;
-}
-
-static skgraph_member read_record(skgraph_spool *spool, uint8 *record) {
-    skgraph_member member = {.sketch = record,
-                             .signature = record + spool->layout->sketch_bytes,
+static skgraph_member member_in(const skgraph_layout *layout, const uint8 *bytes) {
+    const uint8 *sketch = bytes + layout->filters * sizeof(uint64);
+    skgraph_member member = {.codes = layout->filters > 0 ? (const uint64 *)bytes : NULL,
+                             .sketch = sketch,
+                             .signature = sketch + layout->sketch_bytes,
                              .row.block = InvalidBlockNumber};
 
-    CHECK_FOR_INTERRUPTS();
-    if (BufFileRead(spool->file, record, spool->record_bytes) != spool->record_bytes)
-        ereport(ERROR, errcode_for_file_access(), errmsg("could not read from temporary file"));
-    memcpy(&member.row.tid, member.signature + spool->layout->signature_bytes,
-           sizeof(ItemPointerData));
+    memcpy(&member.row.tid, member.signature + layout->signature_bytes, sizeof(ItemPointerData));
     return member;
 }
 
-static void end_spool(skgraph_spool *spool) {
-    BufFileClose(spool->file);
-    pfree(spool);
+void skgraph_write_record(BufFile *file, const skgraph_layout *layout,
+                          const skgraph_member *member) {
+    record written;
+    uint8 *at = written.bytes + layout->filters * sizeof(uint64);
+
+    memset(written.bytes + record_bytes(layout) - sizeof(uint16), 0, sizeof(uint16));
+    for (int column = 0; column < layout->filters; column++)
+        written.codes[column] = member->codes[column];
+    memcpy(at, member->sketch, layout->sketch_bytes);
+    memcpy(at + layout->sketch_bytes, member->signature, layout->signature_bytes);
+    memcpy(at + layout->sketch_bytes + layout->signature_bytes, &member->row.tid,
+           sizeof(ItemPointerData));
+    BufFileWrite(file, written.bytes, record_bytes(layout));
 }
 
-/* Cuts at the sample's median. Rows that tie with it take turns, so equal rows are halved too. */
-static void halve(skgraph_spool *spool, skgraph_spool *halves[2]) {
-    skgraph_member sample[SAMPLE_SIZE];
-    skgraph_poles poles;
-    int32 median = PG_INT32_MAX;
-    int turn = 0;
+static void seek(BufFile *file, int64 offset) {
+    if (BufFileSeekBlock(file, offset / BLCKSZ) != 0 ||
+        BufFileSeek(file, 0, offset % BLCKSZ, SEEK_CUR) != 0)
+        ereport(ERROR, errcode_for_file_access(), errmsg("could not seek in temporary file"));
+}
 
-    for (int i = 0; i < SAMPLE_SIZE; i++)
-        sample[i] = (skgraph_member){.sketch = spool->sample[i]};
-    skgraph_bisect(sample, SAMPLE_SIZE, spool->layout->sketch_bytes, &poles);
-    skgraph_cut(sample, SAMPLE_SIZE, SAMPLE_SIZE / 2);
-    for (int i = SAMPLE_SIZE / 2; i < SAMPLE_SIZE; i++)
-        median = Min(median, sample[i].side);
+static skgraph_member read_record(BufFile *file, const skgraph_layout *layout, uint8 *bytes) {
+    CHECK_FOR_INTERRUPTS();
+    if (BufFileRead(file, bytes, record_bytes(layout)) != record_bytes(layout))
+        ereport(ERROR, errcode_for_file_access(), errmsg("could not read from temporary file"));
+    return member_in(layout, bytes);
+}
 
-    halves[0] = skgraph_begin_spool(spool->layout);
-    halves[1] = skgraph_begin_spool(spool->layout);
-    for (int64 i = 0; i < spool->count; i++) {
-        uint8 record[GREATEST_RECORD];
-        skgraph_member member = read_record(spool, record);
-        int32 side = skgraph_side_of(&poles, member.sketch);
+skgraph_spool *skgraph_begin_spool(const skgraph_layout *layout, uint32 discrete) {
+    skgraph_spool *spool = palloc(sizeof(skgraph_spool));
 
-        skgraph_spool_row(halves[side == median ? (turn ^= 1) : side > median], &member);
+    *spool = (skgraph_spool){layout, discrete, NIL, 0};
+    return spool;
+}
+
+static spool_file *add_file(skgraph_spool *spool, BufFile *file, int64 count) {
+    spool_file *added = palloc(sizeof(spool_file));
+
+    *added = (spool_file){file, count};
+    spool->files = lappend(spool->files, added);
+    spool->count += count;
+    return added;
+}
+
+void skgraph_adopt_file(skgraph_spool *spool, BufFile *file) {
+    add_file(spool, file, BufFileSize(file) / (int64)record_bytes(spool->layout));
+}
+
+void skgraph_spool_row(skgraph_spool *spool, const skgraph_member *member) {
+    spool_file *last = spool->files ? llast(spool->files) : NULL;
+
+    if (!last || last->count >= Max(LEAST_FILE_ROWS, spool->count / FILE_PART))
+        last = add_file(spool, BufFileCreateTemp(false), 0);
+    skgraph_write_record(last->file, spool->layout, member);
+    last->count++;
+    spool->count++;
+}
+
+int64 skgraph_count_spooled(const skgraph_spool *spool) {
+    return spool ? spool->count : 0;
+}
+
+void skgraph_sample_spool(skgraph_spool *spool, skgraph_sample *samples, int count) {
+    const skgraph_layout *layout = spool->layout;
+    ListCell *cell = list_head(spool->files);
+    int64 before = 0;
+    pg_prng_state random;
+
+    /* Seeded alike in every build, so that builds repeat. */
+    pg_prng_seed(&random, 1);
+    for (int i = 0; i < count; i++) {
+        int64 row = (int64)pg_prng_uint64_range(&random, i * spool->count / count,
+                                                (i + 1) * spool->count / count - 1);
+        const spool_file *in = lfirst(cell);
+        skgraph_member member;
+        record read;
+
+        for (; row >= before + in->count; in = lfirst(cell)) {
+            before += in->count;
+            cell = lnext(spool->files, cell);
+        }
+        seek(in->file, (row - before) * (int64)record_bytes(layout));
+        member = read_record(in->file, layout, read.bytes);
+        memcpy(samples[i].codes, read.codes, layout->filters * sizeof(uint64));
+        memcpy(samples[i].sketch, member.sketch, layout->sketch_bytes);
     }
 }
 
-void skgraph_drain_spool(skgraph_spool *spool, skgraph_group_callback take, void *state) {
+/* With a place for all records, they stay there. */
+static void read_all(skgraph_spool *spool, uint8 *place, skgraph_row_callback take, void *state) {
+    ListCell *cell;
+    record read;
+
+    foreach (cell, spool->files) {
+        const spool_file *in = lfirst(cell);
+
+        seek(in->file, 0);
+        for (int64 i = 0; i < in->count; i++) {
+            skgraph_member member =
+                read_record(in->file, spool->layout, place ? place : read.bytes);
+
+            take(state, &member);
+            place = place ? place + record_bytes(spool->layout) : NULL;
+        }
+        BufFileClose(in->file);
+    }
+    list_free_deep(spool->files);
+    pfree(spool);
+}
+
+void skgraph_empty_spool(skgraph_spool *spool, skgraph_row_callback take, void *state) {
+    read_all(spool, NULL, take, state);
+}
+
+/* A third of the memory is left for the waiting spools and for dividing a group into clusters. */
+static int64 rows_in_memory(const skgraph_layout *layout, int kilobytes) {
+    int64 budget = (int64)kilobytes * 1024 / 3 * 2;
+
+    return Max(LEAST_GROUP, Min(budget / (int64)(record_bytes(layout) + sizeof(skgraph_member)),
+                                GREATEST_GROUP));
+}
+
+int skgraph_parts_for(const skgraph_layout *layout, int64 rows, int kilobytes) {
+    int64 fitting = rows_in_memory(layout, kilobytes);
+
+    /* Parts come out unequal. */
+    return rows <= fitting
+               ? 1
+               : (int)Min(rows * 5 / 4 / fitting + 1,
+                          Max(2, Min(kilobytes / KILOBYTES_PER_PART, SKGRAPH_MOST_PARTS)));
+}
+
+typedef struct dealing {
+    skgraph_router *router;
+    skgraph_spool **parts;
+} dealing;
+
+static void deal_row(void *state, const skgraph_member *member) {
+    const dealing *deal = state;
+
+    skgraph_spool_row(deal->parts[skgraph_route(deal->router, member)], member);
+}
+
+static skgraph_spool **deal_out(skgraph_spool *spool, int parts) {
+    int count = (int)Min(spool->count, Max(LEAST_GROUP, parts * SAMPLES_PER_PART));
+    skgraph_sample *samples = palloc(count * sizeof(skgraph_sample));
+    dealing deal = {.parts = palloc(parts * sizeof(skgraph_spool *))};
+
+    skgraph_sample_spool(spool, samples, count);
+    deal.router = skgraph_make_router(spool->layout, spool->discrete, samples, count, parts);
+    pfree(samples);
+    for (int i = 0; i < parts; i++)
+        deal.parts[i] = skgraph_begin_spool(spool->layout, spool->discrete);
+    skgraph_empty_spool(spool, deal_row, &deal);
+    pfree(deal.router);
+    return deal.parts;
+}
+
+static void append_member(void *state, const skgraph_member *member) {
+    skgraph_member **end = state;
+
+    *(*end)++ = *member;
+}
+
+void skgraph_drain_spool(skgraph_spool *spool, int kilobytes, skgraph_group_callback take,
+                         void *state) {
     const skgraph_layout *layout = spool->layout;
-    /* A third is left for the waiting spools and for dividing a group into clusters. */
-    int64 budget = (int64)maintenance_work_mem * 1024 / 3 * 2;
-    int64 row_bytes = (int64)(spool->record_bytes + sizeof(skgraph_member));
     int64 count = spool->count;
+    int parts = skgraph_parts_for(layout, count, kilobytes);
 
-    if (BufFileSeek(spool->file, 0, 0, SEEK_SET) != 0)
-        ereport(ERROR, errcode_for_file_access(), errmsg("could not rewind temporary file"));
+    check_stack_depth();
+    if (parts > 1) {
+        skgraph_spool **spools = deal_out(spool, parts);
 
-    if (count > Max(SAMPLE_SIZE, Min(budget / row_bytes, GREATEST_GROUP))) {
-        skgraph_spool *halves[2];
-
-        halve(spool, halves);
-        end_spool(spool);
-        skgraph_drain_spool(halves[0], take, state);
-        skgraph_drain_spool(halves[1], take, state);
+        for (int i = 0; i < parts; i++)
+            skgraph_drain_spool(spools[i], kilobytes, take, state);
+        pfree(spools);
     } else {
-        skgraph_member *members = MemoryContextAllocHuge(CurrentMemoryContext, count * row_bytes);
-        uint8 *records = (uint8 *)(members + count);
+        skgraph_member *members = MemoryContextAllocHuge(
+            CurrentMemoryContext, count * (record_bytes(layout) + sizeof(skgraph_member)));
+        skgraph_member *end = members;
 
-        for (int64 i = 0; i < count; i++)
-            members[i] = read_record(spool, records + i * spool->record_bytes);
-        end_spool(spool);
+        read_all(spool, (uint8 *)(members + count), append_member, (void *)&end);
         if (count > 0)
             take(state, layout, members, (int)count);
         pfree(members);

@@ -9,6 +9,7 @@
 #include "index/inspect.h"
 #include "pg/signature.h"
 #include "skgraph/storage/directory.h"
+#include "skgraph/storage/slots.h"
 #include "skgraph/build/build.h"
 #include "skgraph/graph/paper.h"
 
@@ -48,12 +49,27 @@ static void write_cluster(const skgraph_walk *walk, const skgraph_ball *ball, in
     }
 }
 
+/* Widens the radius to a copied page's rows, for an index whose inserts do not. */
+static void measure_radius(const skgraph_walk *walk, void *page, skgraph_ball *ball) {
+    const skgraph_layout *layout = walk->layout;
+    double theta = skgraph_theta(walk->index, layout), radius = 0;
+    uint8 signature[RBIR_MAX_SIGNATURE_BYTES];
+
+    for (uint32 row = 0; row < ((const skgraph_header *)page)->count; row++)
+        if (skgraph_read_signature(walk->index, layout, &skgraph_rows_in(page, layout)[row],
+                                   signature))
+            radius = fmax(radius, layout->scheme->distance(signature, ball->center));
+    if (radius > ball->multiple * theta)
+        ball->multiple = skgraph_multiple_for(radius, theta);
+}
+
 static void write_clusters(const rbir_inspection *inspection, skgraph_walk *walk,
                            ReturnSetInfo *result) {
     bool shows_center = rbir_may_read_table(inspection);
     skgraph_ball ball = {0};
     int64 rows = 0;
     int32 pages = 0;
+    PGAlignedBlock copy;
 
     while (skgraph_step(walk, INFINITY)) {
         Buffer buffer = skgraph_lock_step(walk, BUFFER_LOCK_SHARE);
@@ -64,7 +80,10 @@ static void write_clusters(const rbir_inspection *inspection, skgraph_walk *walk
         }
         rows += ((const skgraph_header *)rbir_page(buffer))->count;
         pages++;
+        memcpy(copy.data, rbir_page(buffer), BLCKSZ);
         UnlockReleaseBuffer(buffer);
+        if (walk->layout->scheme && !skgraph_keeps_radii(walk->index))
+            measure_radius(walk, copy.data, &ball);
         if (walk->next == InvalidBlockNumber)
             write_cluster(walk, &ball, rows, pages, shows_center, result);
     }

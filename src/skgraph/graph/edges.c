@@ -11,6 +11,8 @@
 /* Near clusters among which a new one chooses. It leaves room for edges that others add later. */
 #define LINK_CANDIDATES 32
 #define OWN_EDGES 12
+/* A search among selected clusters starts from about so many of them. */
+#define SELECTED_STARTS 32
 
 typedef struct seen_cluster {
     uint32 cluster;
@@ -32,7 +34,7 @@ typedef struct beam {
     skgraph_index *index;
     const skgraph_layout *layout;
     const uint8 *sketch;
-    uint32 id_limit;
+    const skgraph_selection *selection;
     seen_hash *seen;
     skgraph_neighbor *nearest;
     int count, room;
@@ -83,7 +85,8 @@ static void consider_all(beam *search, const uint32 *clusters, int count) {
     for (int i = 0; i < count; i++) {
         bool was_seen = true;
 
-        if (clusters[i] < search->id_limit)
+        if (search->selection ? skgraph_is_selected(search->selection, clusters[i])
+                              : clusters[i] != SKGRAPH_NO_CLUSTER)
             seen_insert(search->seen, clusters[i], &was_seen);
         if (!was_seen) {
             unseen[unseen_count++] = clusters[i];
@@ -94,16 +97,26 @@ static void consider_all(beam *search, const uint32 *clusters, int count) {
         consider(search, unseen[i]);
 }
 
-int skgraph_follow_edges(skgraph_index *index, const skgraph_layout *layout, const uint8 *sketch,
-                         uint32 id_limit, int wanted, bool is_one_enough,
-                         skgraph_neighbor *nearest) {
-    uint32 first = index->meta.first_cluster[layout->number];
-    beam search = {index, layout, sketch, id_limit, NULL, nearest, .room = wanted};
+static void consider_selected(beam *search) {
+    const skgraph_selection *selection = search->selection;
+    uint32 stride = Max(1, selection->count / SELECTED_STARTS), passed = 0;
 
-    if (first >= id_limit)
-        return 0;
+    for (uint32 cluster = 0;
+         (cluster = skgraph_next_selected(selection, cluster)) < selection->clusters; cluster++)
+        if (passed++ % stride == 0)
+            consider_all(search, &cluster, 1);
+}
+
+int skgraph_follow_edges(skgraph_index *index, const skgraph_layout *layout, const uint8 *sketch,
+                         const skgraph_selection *selection, int wanted, bool is_one_enough,
+                         skgraph_neighbor *nearest) {
+    beam search = {index, layout, sketch, selection, NULL, nearest, .room = wanted};
+
     search.seen = seen_create(CurrentMemoryContext, 256 + 8 * wanted, NULL);
-    consider_all(&search, &first, 1);
+    if (selection)
+        consider_selected(&search);
+    else
+        consider_all(&search, &index->meta.first_cluster[layout->number], 1);
     while (search.unexpanded < search.count && !(is_one_enough && nearest[0].l1 == 0)) {
         skgraph_neighbor *next = &nearest[search.unexpanded++];
         skgraph_entry entry;
@@ -141,8 +154,8 @@ static int compare_options(const void *a, const void *b) {
  */
 static void choose_edges(skgraph_index *index, const skgraph_layout *layout, const uint8 *centroid,
                          const uint32 *clusters, int count, int wanted, uint32 *edges) {
-    option options[LINK_CANDIDATES + SKGRAPH_EDGES];
-    const option *chosen[SKGRAPH_EDGES], *passed[lengthof(options)];
+    option *options = palloc(count * sizeof(option));
+    const option *chosen[SKGRAPH_EDGES], *passed[SKGRAPH_EDGES];
     int chosen_count = 0, passed_count = 0;
 
     for (int i = 0; i < count; i++) {
@@ -161,15 +174,16 @@ static void choose_edges(skgraph_index *index, const skgraph_layout *layout, con
         for (int j = 0; j < chosen_count && !is_covered; j++)
             is_covered = RBIR_KERNEL(rbir_l1)(options[i].centroid, chosen[j]->centroid,
                                               layout->sketch_bytes) < Max(options[i].l1, 1);
-        if (is_covered)
-            passed[passed_count++] = &options[i];
-        else
+        if (!is_covered)
             chosen[chosen_count++] = &options[i];
+        else if (passed_count < SKGRAPH_EDGES)
+            passed[passed_count++] = &options[i];
     }
     for (int i = 0; i < passed_count && chosen_count < wanted; i++)
         chosen[chosen_count++] = passed[i];
     for (int i = 0; i < SKGRAPH_EDGES; i++)
         edges[i] = i < chosen_count ? chosen[i]->cluster : SKGRAPH_NO_CLUSTER;
+    pfree(options);
 }
 
 /* Of two backends that set one cluster's edges at once, the later wins. */
@@ -220,11 +234,19 @@ void skgraph_link_cluster(skgraph_index *index, const skgraph_layout *layout, ui
     skgraph_neighbor nearest[LINK_CANDIDATES];
     uint32 clusters[LINK_CANDIDATES + SKGRAPH_EDGES];
     skgraph_entry entry;
+    skgraph_range ranges[SKGRAPH_MAX_FILTERS];
+    skgraph_selection alike = {0};
     int found, count, wanted;
 
     skgraph_read_entry(index, layout, cluster, &entry);
-    found = skgraph_follow_edges(index, layout, entry.centroid, SKGRAPH_NO_CLUSTER, LINK_CANDIDATES,
-                                 false, nearest);
+    if (index->columns.discrete != 0) {
+        skgraph_read_ranges(index, cluster, ranges);
+        alike = skgraph_select_alike(index, layout, ranges);
+    }
+    found = skgraph_follow_edges(index, layout, entry.centroid, alike.bits ? &alike : NULL,
+                                 LINK_CANDIDATES, false, nearest);
+    if (alike.bits)
+        pfree(alike.bits);
     count = list_edges(&entry, clusters);
     wanted = Max(count, OWN_EDGES);
     for (int i = 0; i < found; i++)
@@ -235,4 +257,13 @@ void skgraph_link_cluster(skgraph_index *index, const skgraph_layout *layout, ui
     set_edges(index, cluster, entry.edges);
     for (int i = 0; i < Min(count, OWN_EDGES); i++)
         offer_edge(index, layout, entry.edges[i], cluster);
+}
+
+void skgraph_relink_cluster(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
+                            const uint32 *others, int count) {
+    skgraph_entry entry;
+
+    skgraph_read_entry(index, layout, cluster, &entry);
+    choose_edges(index, layout, entry.centroid, others, count, SKGRAPH_EDGES, entry.edges);
+    set_edges(index, cluster, entry.edges);
 }

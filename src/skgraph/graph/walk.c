@@ -9,50 +9,61 @@
 #include "emd/l1.h"
 #include "skgraph/storage/cluster.h"
 #include "skgraph/storage/directory.h"
-#include "skgraph/graph/edges.h"
+#include "skgraph/storage/epoch.h"
 
 #define RANK_BUCKETS 512
 #define RANKED_PART 8
-/* Finding a cluster along edges costs as much as ranking this many, and more in a wide search. */
-#define COST_BY_EDGES 50
-#define MOST_BY_EDGES 1024
-/* A narrower search may end far from the query, and every row nearer than its first ones is lost.
- */
-#define LEAST_BY_EDGES 32
+#define STOPS_FROM_FRONTIER 8
+/* Once pages have to be read in, so many are asked for ahead. */
+#define REQUESTED_AHEAD 256
 
-static void begin(skgraph_walk *walk, skgraph_index *index, uint32 schemes,
-                  const skgraph_key *key) {
-    /* Two arrays of stops, in an eighth of work_mem. */
-    int64 affordable = Min((int64)work_mem * 1024 / 16, (int64)MaxAllocSize) / sizeof(skgraph_stop);
+static void begin(skgraph_walk *walk, skgraph_index *index, uint32 schemes) {
     uint32 clusters = skgraph_count_clusters(index);
 
     *walk = (skgraph_walk){.index = index,
                            .clusters = clusters,
                            .schemes = schemes,
-                           .key = key,
-                           .farthest = PG_UINT16_MAX,
+                           .epoch = skgraph_epoch_of(&index->meta),
+                           .room = SKGRAPH_DIRECTORY_FANOUT,
                            .next = InvalidBlockNumber,
                            .right = SKGRAPH_NO_CLUSTER};
-    walk->room = (int)(key ? Min(affordable, clusters) : 0) + (int)SKGRAPH_DIRECTORY_FANOUT;
-    walk->stops = palloc(walk->room * sizeof(skgraph_stop));
 }
 
 void skgraph_begin_walk(skgraph_walk *walk, skgraph_index *index, uint32 schemes) {
-    begin(walk, index, schemes, NULL);
+    begin(walk, index, schemes);
+    walk->stops = palloc(walk->room * sizeof(skgraph_stop));
 }
 
-void skgraph_begin_search_walk(skgraph_walk *walk, skgraph_index *index, const skgraph_key *key,
-                               bool is_ranked) {
-    begin(walk, index, 1U << key->layout->number, key);
-    walk->is_ranked = is_ranked;
+void skgraph_begin_search_walk(skgraph_walk *walk, skgraph_index *index, uint32 schemes,
+                               const skgraph_key *key, const skgraph_filter *filter,
+                               skgraph_walk_order order) {
+    int64 bytes = Min((int64)work_mem * 1024, (int64)MaxAllocSize);
+    uint32 visited;
+
+    begin(walk, index, schemes);
+    walk->key = key;
+    walk->skips_empty = true;
+    walk->is_ranked = order != SKGRAPH_BY_ID;
+    visited = walk->clusters;
+    if (filter->count > 0) {
+        walk->selection = skgraph_select(index, filter);
+        walk->clusters = walk->selection.clusters;
+        visited = walk->selection.count;
+    }
+    if (order == SKGRAPH_NEAREST_FIRST && skgraph_frontier_bytes(visited) <= bytes)
+        walk->frontier = skgraph_begin_frontier(index, key->layout, key->sketch, walk->clusters,
+                                                walk->selection.bits ? &walk->selection : NULL);
+    else if (key) /* two arrays of stops, in half of work_mem */
+        walk->room += (int)Min(bytes / 4 / (int64)sizeof(skgraph_stop), visited);
+    walk->stops = palloc(walk->room * sizeof(skgraph_stop));
 }
 
 void skgraph_end_walk(skgraph_walk *walk) {
+    if (walk->frontier)
+        skgraph_end_frontier(walk->frontier);
+    if (walk->selection.bits)
+        pfree(walk->selection.bits);
     pfree(walk->stops);
-}
-
-static bool is_split_since(const skgraph_walk *walk, uint32 right) {
-    return right != SKGRAPH_NO_CLUSTER && right >= walk->clusters;
 }
 
 static float bound_cluster(const skgraph_key *key, const skgraph_entry *entry) {
@@ -72,26 +83,27 @@ static void add_stop(skgraph_walk *walk, uint32 cluster, const skgraph_entry *en
     const skgraph_key *key = walk->key;
     skgraph_stop stop = {cluster, entry->block, .scheme = entry->scheme};
 
-    if (key) {
-        if (walk->is_ranked)
-            stop.l1 = RBIR_KERNEL(rbir_l1)(key->sketch, entry->centroid, key->layout->sketch_bytes);
-        if (stop.l1 > walk->farthest)
-            return;
-        /* The bounds say nothing of rows split off since the walk began. */
-        if (!is_split_since(walk, entry->right)) {
-            if (entry->bounds.reach < 0)
-                return;
-            stop.bound = bound_cluster(key, entry);
-        }
-    }
+    if (walk->skips_empty && !skgraph_leads_to_rows(entry, walk->clusters))
+        return;
+    if (walk->is_ranked)
+        stop.l1 = RBIR_KERNEL(rbir_l1)(key->sketch, entry->centroid, key->layout->sketch_bytes);
+    /* The bounds say nothing of rows split off since the walk began. */
+    if (key && !skgraph_is_split_since(entry->right, walk->clusters))
+        stop.bound = bound_cluster(key, entry);
     walk->stops[walk->count++] = stop;
+}
+
+static bool find_unread(skgraph_walk *walk) {
+    if (walk->selection.bits)
+        walk->unread = skgraph_next_selected(&walk->selection, walk->unread);
+    return walk->unread < walk->clusters;
 }
 
 /* Appends stops from the directory while a page of them fits. */
 static void read_directory(skgraph_walk *walk) {
-    while (walk->unread < walk->clusters &&
-           walk->count + (int)SKGRAPH_DIRECTORY_FANOUT <= walk->room) {
-        uint32 end = Min(walk->unread + SKGRAPH_DIRECTORY_FANOUT, walk->clusters);
+    while (find_unread(walk) && walk->count + (int)SKGRAPH_DIRECTORY_FANOUT <= walk->room) {
+        uint32 end = Min((walk->unread / SKGRAPH_DIRECTORY_FANOUT + 1) * SKGRAPH_DIRECTORY_FANOUT,
+                         walk->clusters);
         const skgraph_entry *upcoming = skgraph_prefetch_entry(walk->index, end);
         Buffer buffer;
 
@@ -108,7 +120,8 @@ static void read_directory(skgraph_walk *walk) {
             if (entry->scheme >= SKGRAPH_SCHEMES)
                 skgraph_report_damage(walk->index, BufferGetBlockNumber(buffer),
                                       "a cluster is of an unknown scheme");
-            if (walk->schemes & (1U << entry->scheme))
+            if (walk->schemes & (1U << entry->scheme) &&
+                (!walk->selection.bits || skgraph_is_selected(&walk->selection, walk->unread)))
                 add_stop(walk, walk->unread, entry);
         }
         UnlockReleaseBuffer(buffer);
@@ -138,40 +151,18 @@ static void rank_stops(skgraph_walk *walk, int nearest) {
     walk->stops = ranked;
 }
 
-static bool choose_by_edges(skgraph_walk *walk, int wanted) {
-    const skgraph_layout *layout = walk->key->layout;
-    skgraph_neighbor nearest[MOST_BY_EDGES];
+/* Keeps the stops still ahead, so that each page is prefetched in time. */
+static void read_frontier(skgraph_walk *walk) {
+    skgraph_stop stop = {.scheme = walk->key->layout->number};
 
-    if (wanted > (int)Min(MOST_BY_EDGES, walk->clusters / COST_BY_EDGES) ||
-        skgraph_follow_edges(walk->index, layout, walk->key->sketch, walk->clusters,
-                             Max(wanted, LEAST_BY_EDGES), false, nearest) < wanted)
-        return false;
-    for (int i = 0; i < wanted; i++)
-        walk->stops[i] =
-            (skgraph_stop){nearest[i].cluster, nearest[i].block, .scheme = layout->number};
-    walk->count = wanted;
-    walk->unread = walk->clusters;
-    return true;
-}
-
-bool skgraph_narrow_walk(skgraph_walk *walk, int64 clusters) {
-    if (clusters >= walk->clusters || clusters + 2 * (int64)SKGRAPH_DIRECTORY_FANOUT > walk->room)
-        return false;
-    if (choose_by_edges(walk, (int)clusters))
-        return true;
-    /* Short batches soon show which L1 distances are too great to keep. */
-    walk->room = (int)Min(walk->room, 2 * (clusters + SKGRAPH_DIRECTORY_FANOUT));
-    while (walk->unread < walk->clusters) {
-        read_directory(walk);
-        rank_stops(walk, (int)clusters);
-        if (walk->count > clusters) {
-            walk->count = (int)clusters;
-            walk->farthest = 0;
-            for (int i = 0; i < walk->count; i++)
-                walk->farthest = Max(walk->farthest, walk->stops[i].l1);
-        }
+    walk->count -= walk->position;
+    memmove(walk->stops, walk->stops + walk->position, walk->count * sizeof(skgraph_stop));
+    walk->position = walk->requested = 0;
+    while (walk->count <= STOPS_FROM_FRONTIER &&
+           skgraph_next_cluster(walk->frontier, &stop.cluster, &stop.block)) {
+        walk->stops[walk->count++] = stop;
+        skgraph_prefetch(walk->index, stop.block, 0, 0);
     }
-    return true;
 }
 
 static void enter_cluster(skgraph_walk *walk, uint32 cluster, BlockNumber block) {
@@ -188,13 +179,26 @@ static void prefetch_next_stop(skgraph_walk *walk, double limit) {
                          : NULL;
 }
 
+static void request_from_disk(skgraph_walk *walk, double limit) {
+    int end = Min(walk->position + REQUESTED_AHEAD, walk->count);
+
+    for (int i = Max(walk->requested, walk->position); i < end; i++)
+        if (walk->stops[i].bound <= limit)
+            PrefetchBuffer(walk->index->relation, MAIN_FORKNUM, walk->stops[i].block);
+    walk->requested = end;
+}
+
 static bool step_to_stop(skgraph_walk *walk, double limit) {
+    if (walk->frontier && walk->count - walk->position <= 1)
+        read_frontier(walk);
+    if (skgraph_is_cold(walk->index))
+        request_from_disk(walk, limit);
     for (;;) {
         while (walk->position < walk->count) {
             const skgraph_stop *stop = &walk->stops[walk->position++];
 
             if (stop->bound <= limit) {
-                walk->layout = skgraph_layout_of(stop->scheme);
+                walk->layout = skgraph_layout_of(walk->index, stop->scheme);
                 walk->steps = 0;
                 enter_cluster(walk, stop->cluster, stop->block);
                 if (walk->key)
@@ -202,9 +206,9 @@ static bool step_to_stop(skgraph_walk *walk, double limit) {
                 return true;
             }
         }
-        if (walk->unread == walk->clusters)
+        if (walk->frontier || walk->unread == walk->clusters)
             return false;
-        walk->position = walk->count = 0;
+        walk->position = walk->count = walk->requested = 0;
         read_directory(walk);
         if (walk->is_ranked)
             rank_stops(walk, walk->count / RANKED_PART);
@@ -215,7 +219,7 @@ bool skgraph_step(skgraph_walk *walk, double limit) {
     CHECK_FOR_INTERRUPTS();
     if (walk->next != InvalidBlockNumber) {
         walk->block = walk->next;
-    } else if (is_split_since(walk, walk->right)) {
+    } else if (skgraph_is_split_since(walk->right, walk->clusters)) {
         skgraph_entry entry;
 
         skgraph_read_entry(walk->index, walk->layout, walk->right, &entry);
@@ -228,14 +232,35 @@ bool skgraph_step(skgraph_walk *walk, double limit) {
     return true;
 }
 
-Buffer skgraph_lock_step(skgraph_walk *walk, int mode) {
-    Buffer buffer =
-        skgraph_lock_sketches(walk->index, walk->layout, walk->cluster, walk->block, mode);
+/* An overflow page may have been freed and reused since the page before named it. */
+static Buffer lock_overflow_page(skgraph_walk *walk, int mode) {
+    Buffer buffer = skgraph_pin(walk->index, walk->block);
     const skgraph_sketch_page *page = rbir_page(buffer);
 
+    LockBuffer(buffer, mode);
+    if (page->header.kind == SKGRAPH_SKETCH_PAGE && page->cluster == walk->cluster) {
+        skgraph_check_page(walk->index, buffer, SKGRAPH_SKETCH_PAGE, walk->layout->number);
+        walk->next = page->next;
+        return buffer;
+    }
+    UnlockReleaseBuffer(buffer);
+    /* If so, this pass does not count, and any page will do in its place. */
+    if (skgraph_read_epoch(walk->index) != walk->epoch)
+        walk->block = walk->first_block;
+    walk->next = InvalidBlockNumber;
+    return skgraph_lock_sketches(walk->index, walk->layout, walk->cluster, walk->block, mode);
+}
+
+Buffer skgraph_lock_step(skgraph_walk *walk, int mode) {
+    const skgraph_sketch_page *page;
+    Buffer buffer;
+
+    if (walk->block != walk->first_block)
+        return lock_overflow_page(walk, mode);
+    buffer = skgraph_lock_sketches(walk->index, walk->layout, walk->cluster, walk->block, mode);
+    page = rbir_page(buffer);
     walk->next = page->next;
-    if (walk->block == walk->first_block)
-        walk->right = page->right;
+    walk->right = page->right;
     return buffer;
 }
 

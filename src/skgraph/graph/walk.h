@@ -3,12 +3,13 @@
  *
  * It counts the clusters once, visits each of those, and from there follows `right` while that
  * leads to a later cluster, which holds rows split off since. So it meets every row that was in
- * the index at its start, and still is, exactly once, without holding a lock in between.
+ * the index at its start, and still is, exactly once, without holding a lock in between. Only
+ * VACUUM can upset that, by moving rows: see storage/epoch.h.
  */
 #ifndef RBIR_SKGRAPH_GRAPH_WALK_H
 #define RBIR_SKGRAPH_GRAPH_WALK_H
 
-#include "skgraph/storage/pages.h"
+#include "skgraph/graph/frontier.h"
 
 #define SKGRAPH_ALL_SCHEMES ((1U << SKGRAPH_SCHEMES) - 1)
 
@@ -30,18 +31,27 @@ typedef struct skgraph_stop {
     uint16 scheme;
 } skgraph_stop;
 
+typedef enum skgraph_walk_order {
+    SKGRAPH_BY_ID,
+    SKGRAPH_NEAR_FIRST,    /* the nearest eighth roughly in order, and then the rest by id */
+    SKGRAPH_NEAREST_FIRST, /* through a frontier, if work_mem allows one */
+} skgraph_walk_order;
+
 typedef struct skgraph_walk {
     skgraph_index *index;
     uint32 clusters; /* at the start */
     uint32 schemes;  /* a bit for each scheme to visit */
     const skgraph_key *key;
-    bool is_ranked;
-    int farthest; /* clusters with a greater L1 distance are left out */
+    uint32 epoch; /* at the start */
+    bool is_ranked, skips_empty;
+    skgraph_selection selection; /* unless its bits are NULL, only these clusters are visited */
+    skgraph_frontier *frontier;
 
     /* The directory is read a batch at a time, to keep to work_mem. */
     uint32 unread;
     skgraph_stop *stops;
     int room, count, position;
+    int requested; /* the stops before this one have been asked of the disk */
 
     /* The current page. */
     const skgraph_layout *layout;
@@ -58,15 +68,11 @@ typedef struct skgraph_walk {
 /* Visits the clusters of these schemes in the order of their ids. */
 void skgraph_begin_walk(skgraph_walk *walk, skgraph_index *index, uint32 schemes);
 
-/* Visits the clusters of the key's scheme; if ranked, roughly nearest first. */
-void skgraph_begin_search_walk(skgraph_walk *walk, skgraph_index *index, const skgraph_key *key,
-                               bool is_ranked);
-
-/*
- * Narrows a ranked walk that has not moved yet to about this many near clusters. Returns false,
- * leaving it whole, if that would be most of them.
+/* Leaves out clusters that are empty or that the filter excludes. Any order but by id needs a key.
  */
-bool skgraph_narrow_walk(skgraph_walk *walk, int64 clusters);
+void skgraph_begin_search_walk(skgraph_walk *walk, skgraph_index *index, uint32 schemes,
+                               const skgraph_key *key, const skgraph_filter *filter,
+                               skgraph_walk_order order);
 
 /* Moves to the next page, passing over clusters that lie wholly beyond the limit. */
 bool skgraph_step(skgraph_walk *walk, double limit);

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "access/genam.h"
+#include "nodes/nodeFuncs.h"
 #include "nodes/pathnodes.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
@@ -11,9 +13,13 @@
 
 #include "pg/compat.h"
 #include "pg/planner/cost.h"
+#include "skgraph/search/implied.h"
+#include "skgraph/storage/codes.h"
 
 /* A search reads about this part of the index: the sketches. */
 #define SKETCH_PART 0.2
+/* A filter on a discrete column also reads the range pages: at most this part of a search. */
+#define RANGE_PART 0.005
 /* Measured work, in units of cpu_operator_cost. */
 #define OPERATORS_PER_SCAN 1000
 #define OPERATORS_PER_SKETCH 0.5
@@ -28,20 +34,59 @@
 #define EARLY_HIT_POWER 0.3
 #define DISTANCES_PER_EARLY_HIT 20
 
-static Node *first_call(const IndexPath *path) {
+static skgraph_columns columns_of(const IndexOptInfo *index) {
+    Relation relation = index_open(index->indexoid, NoLock);
+    skgraph_columns columns = skgraph_columns_of(relation);
+
+    index_close(relation, NoLock);
+    return columns;
+}
+
+/* NULL if the scan takes no distances. */
+static Node *first_call(const IndexPath *path, const skgraph_columns *columns) {
+    ListCell *cell;
+
     if (path->indexorderbys != NIL)
         return linitial(path->indexorderbys);
-    return (Node *)linitial_node(IndexClause, path->indexclauses)->rinfo->clause;
+    foreach (cell, path->indexclauses) {
+        const IndexClause *clause = lfirst_node(IndexClause, cell);
+
+        if (clause->indexcol == columns->signature && !IsA(clause->rinfo->clause, NullTest))
+            return (Node *)clause->rinfo->clause;
+    }
+    return NULL;
+}
+
+/* The part of the clusters that the conditions on discrete columns leave. */
+static double part_selected(PlannerInfo *root, const IndexPath *path,
+                            const skgraph_columns *columns) {
+    List *conditions = NIL;
+    ListCell *cell;
+
+    foreach (cell, path->indexclauses) {
+        const IndexClause *clause = lfirst_node(IndexClause, cell);
+        int filter = clause->indexcol - (clause->indexcol > columns->signature);
+
+        if (clause->indexcol != columns->signature && columns->discrete >> filter & 1)
+            conditions = lappend(conditions, clause->rinfo);
+    }
+    return Min(1, RANGE_PART + clauselist_selectivity(root, conditions,
+                                                      (int)path->indexinfo->rel->relid, JOIN_INNER,
+                                                      NULL));
 }
 
 void skgraph_estimate_cost(PlannerInfo *root, IndexPath *path, double loop_count,
                            Cost *startup_cost, Cost *total_cost, Selectivity *selectivity,
                            double *correlation, double *pages) {
     const IndexOptInfo *index = path->indexinfo;
+    skgraph_columns columns = columns_of(index);
     List *conditions = NIL;
     ListCell *cell;
-    double page_cost, fetched, operators = OPERATORS_PER_HIT, distances = DISTANCES_PER_HIT;
+    double part, page_cost, fetched, operators = OPERATORS_PER_HIT, distances = DISTANCES_PER_HIT;
     Cost search, per_hit;
+
+    skgraph_add_implied_clauses(root, path);
+    part = part_selected(root, path, &columns);
 
     /* The index's own operator only stands in for these, which have the estimates. */
     foreach (cell, path->indexclauses)
@@ -50,7 +95,7 @@ void skgraph_estimate_cost(PlannerInfo *root, IndexPath *path, double loop_count
         root, add_predicate_to_index_quals((IndexOptInfo *)index, conditions),
         (int)index->rel->relid, JOIN_INNER, NULL);
     *correlation = 0;
-    *pages = ceil(index->pages * SKETCH_PART);
+    *pages = ceil(index->pages * SKETCH_PART * part);
 
     /* Such a scan has no use, and the planner might make it an index-only one. */
     if (path->indexclauses == NIL && path->indexorderbys == NIL) {
@@ -63,14 +108,15 @@ void skgraph_estimate_cost(PlannerInfo *root, IndexPath *path, double loop_count
     get_tablespace_page_costs(index->reltablespace, NULL, &page_cost);
     fetched = index_pages_fetched(*pages * loop_count, index->pages, index->pages, root);
     search = 0.1 * page_cost * fetched / loop_count +
-             cpu_operator_cost * (OPERATORS_PER_SCAN + OPERATORS_PER_SKETCH * index->tuples);
+             cpu_operator_cost * (OPERATORS_PER_SCAN + OPERATORS_PER_SKETCH * part * index->tuples);
 
     if (path->indexorderbys != NIL && root->limit_tuples > 0) {
-        operators = Max(operators, OPERATORS_PER_EARLY_HIT * pow(index->tuples, EARLY_HIT_POWER));
+        operators =
+            Max(operators, OPERATORS_PER_EARLY_HIT * pow(part * index->tuples, EARLY_HIT_POWER));
         distances = DISTANCES_PER_EARLY_HIT;
     }
-    per_hit =
-        cpu_operator_cost * operators + distances * rbir_distance_cost(root, first_call(path));
+    per_hit = cpu_operator_cost * operators +
+              distances * rbir_distance_cost(root, first_call(path, &columns));
 
     *startup_cost =
         index_other_operands_eval_cost(root, path->indexorderbys) +

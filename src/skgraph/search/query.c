@@ -10,9 +10,14 @@
 #include "skgraph/storage/slots.h"
 
 #define PREFETCH_AHEAD 8
+/* Within a greater share of the bits, an ordered search would refine most rows that slices pass. */
+#define GREATEST_SLICED_RADIUS 0.4
+/* Slices know no filter, but take about this part of the time that all clusters would. */
+#define SLICED_PART 4
 
-static void add_key(skgraph_query *query, rbir_value value, double radius) {
-    const skgraph_layout *layout = skgraph_layout_of(value.scheme->number);
+static void add_key(skgraph_query *query, const skgraph_index *index, rbir_value value,
+                    double radius) {
+    const skgraph_layout *layout = skgraph_layout_of(index, value.scheme->number);
     skgraph_key *key;
 
     /* The operator passes every row of another scheme than its own. */
@@ -33,7 +38,7 @@ static void add_key(skgraph_query *query, rbir_value value, double radius) {
     layout->sketcher->prepare(value.bytes, key->prepared);
 }
 
-static void parse_order(skgraph_query *query, IndexScanDesc scan) {
+static void parse_order(skgraph_query *query, const skgraph_index *index, IndexScanDesc scan) {
     for (int i = 0; i < scan->numberOfOrderBys; i++) {
         rbir_value value;
 
@@ -43,7 +48,7 @@ static void parse_order(skgraph_query *query, IndexScanDesc scan) {
         if (!query->is_ordered) {
             query->is_ordered = true;
             query->order_column = i;
-            add_key(query, value, INFINITY);
+            add_key(query, index, value, INFINITY);
             continue;
         }
         /* With columns of two schemes, no row has both distances. */
@@ -53,21 +58,75 @@ static void parse_order(skgraph_query *query, IndexScanDesc scan) {
     }
 }
 
-skgraph_query *skgraph_parse_query(IndexScanDesc scan) {
+static void parse_key(skgraph_query *query, const skgraph_index *index, const ScanKeyData *key) {
+    rbir_ball ball;
+
+    if (key->sk_attno - 1 != index->columns.signature) {
+        skgraph_condition condition = skgraph_condition_of(index->relation, &index->columns, key);
+
+        query->filter.conditions[query->filter.count++] = condition;
+        query->is_unsatisfiable |= condition.range.low > condition.range.high;
+    } else if (key->sk_flags & SK_SEARCHNULL) {
+        query->takes_signatures = false;
+    } else {
+        query->takes_nulls = false;
+        /* The executor tests an array of balls itself. */
+        if (key->sk_flags & (SK_SEARCHNOTNULL | SK_SEARCHARRAY)) {
+            query->needs_recheck |= (key->sk_flags & SK_SEARCHARRAY) != 0;
+        } else if (key->sk_flags & SK_ISNULL || !rbir_ball_of(key->sk_argument, &ball)) {
+            query->is_unsatisfiable = true;
+        } else {
+            add_key(query, index, ball.center, ball.radius);
+            query->has_radius = true;
+        }
+    }
+}
+
+static bool are_slices_faster(const skgraph_query *query, skgraph_index *index) {
+    skgraph_selection selection;
+    double radius = INFINITY;
+
+    for (int i = 0; i < query->key_count; i++)
+        radius = fmin(radius, query->keys[i].radius);
+    if (!query->has_radius || !query->keys[0].layout->is_sliced ||
+        (query->is_ordered && radius > GREATEST_SLICED_RADIUS))
+        return false;
+    if (query->filter.count == 0)
+        return true;
+    selection = skgraph_select(index, &query->filter);
+    return radius <= GREATEST_SLICED_RADIUS && selection.count > selection.clusters / SLICED_PART;
+}
+
+skgraph_query *skgraph_parse_query(IndexScanDesc scan, skgraph_index *index) {
     skgraph_query *query =
         palloc0(offsetof(skgraph_query, keys) + (scan->numberOfKeys + 1) * sizeof(skgraph_key));
 
-    parse_order(query, scan);
-    for (int i = 0; i < scan->numberOfKeys; i++) {
-        rbir_ball ball;
-
-        if ((scan->keyData[i].sk_flags & SK_ISNULL) ||
-            !rbir_ball_of(scan->keyData[i].sk_argument, &ball))
-            query->is_unsatisfiable = true;
-        else
-            add_key(query, ball.center, ball.radius);
-    }
+    query->takes_nulls = query->takes_signatures = true;
+    query->filter.conditions = palloc(scan->numberOfKeys * sizeof(skgraph_condition));
+    parse_order(query, index, scan);
+    for (int i = 0; i < scan->numberOfKeys; i++)
+        parse_key(query, index, &scan->keyData[i]);
+    query->needs_recheck |= query->filter.count > 0;
+    query->is_within_slices = !query->is_unsatisfiable && are_slices_faster(query, index);
     return query;
+}
+
+int skgraph_test_codes(const skgraph_filter *filter, void *page, const skgraph_layout *layout,
+                       bool *passes) {
+    int count = (int)((const skgraph_header *)page)->count, passing = count;
+
+    memset(passes, true, count);
+    for (int i = 0; i < filter->count && passing > 0; i++) {
+        const skgraph_condition condition = filter->conditions[i];
+        const uint64 *codes = skgraph_codes_in(page, layout, condition.column);
+
+        passing = 0;
+        for (int row = 0; row < count; row++) {
+            passes[row] &= skgraph_may_pass(&condition, (skgraph_range){codes[row], codes[row]});
+            passing += passes[row];
+        }
+    }
+    return passing;
 }
 
 /* Keeps the candidates that the others list too. Both are in row order. */
@@ -85,7 +144,7 @@ static int intersect(rbir_candidate *candidates, int count, const rbir_candidate
 }
 
 int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upcoming, double limit,
-                        skgraph_candidate *candidates) {
+                        skgraph_candidate *candidates, int *passing) {
     const skgraph_layout *layout = query->keys[0].layout;
     const skgraph_row *rows = skgraph_rows_in(page, layout);
     rbir_sketch_run run = {skgraph_head_in(page, layout, 0), skgraph_tail_in(page, layout, 0),
@@ -93,8 +152,21 @@ int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upc
                            upcoming ? upcoming + sizeof(skgraph_sketch_page) : NULL,
                            layout->late_heads_at - (int)sizeof(skgraph_sketch_page)};
     rbir_candidate listed[RBIR_MAX_SKETCH_RUN], others[RBIR_MAX_SKETCH_RUN];
-    int count = layout->sketcher->filter(query->keys[0].prepared, &run, limit, listed);
+    bool passes[RBIR_MAX_SKETCH_RUN];
+    int count, kept = 0;
 
+    *passing = run.count;
+    if (query->filter.count > 0) {
+        for (int at = 0; upcoming && at < layout->capacity * (int)sizeof(uint64);
+             at += SKGRAPH_CACHE_LINE)
+            __builtin_prefetch((const uint8 *)skgraph_codes_in((void *)upcoming, layout,
+                                                               query->filter.conditions[0].column) +
+                               at);
+        *passing = skgraph_test_codes(&query->filter, page, layout, passes);
+    }
+    if (*passing == 0)
+        return 0;
+    count = layout->sketcher->filter(query->keys[0].prepared, &run, limit, listed);
     for (int i = 1; i < query->key_count && count > 0; i++) {
         const skgraph_key *key = &query->keys[i];
 
@@ -102,8 +174,9 @@ int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upc
                           layout->sketcher->filter(key->prepared, &run, key->radius, others));
     }
     for (int i = 0; i < count; i++)
-        candidates[i] = (skgraph_candidate){listed[i].bound, rows[listed[i].row]};
-    return count;
+        if (*passing == run.count || passes[listed[i].row])
+            candidates[kept++] = (skgraph_candidate){listed[i].bound, rows[listed[i].row]};
+    return kept;
 }
 
 bool skgraph_is_match(const skgraph_query *query, const uint8 *signature, double *distance) {
@@ -122,6 +195,18 @@ int skgraph_refine(skgraph_index *index, const skgraph_query *query,
     const skgraph_layout *layout = query->keys[0].layout;
     int found = 0, prefetched = 0;
 
+    if (layout->sketcher->counts_bits && query->key_count == 1) {
+        for (int i = 0; i < count; i++) {
+            matches[found] =
+                (skgraph_match){{candidates[i].bound, candidates[i].row.tid}, candidates[i].bound};
+            found += candidates[i].bound <= query->keys[0].radius;
+        }
+        return found;
+    }
+    if (count > 1 && skgraph_is_cold(index))
+        for (int i = 0; i < count; i++)
+            if (i == 0 || candidates[i].row.block != candidates[i - 1].row.block)
+                PrefetchBuffer(index->relation, MAIN_FORKNUM, candidates[i].row.block);
     for (int i = 0; i < count;) {
         BlockNumber block = candidates[i].row.block;
         Buffer buffer;

@@ -11,8 +11,13 @@ typedef struct skgraph_query {
     bool is_ordered;        /* by the distance from the first key */
     int order_column;       /* the ORDER BY column of that distance: those before it are NULL */
     bool has_later_columns; /* further distances, of the same scheme, settle its ties */
-    bool is_unsatisfiable;  /* a condition is NULL */
-    int key_count;          /* all are of one scheme; there may be none */
+    bool is_unsatisfiable;  /* no row can pass some condition */
+    bool has_radius;        /* so it is exact in every mode */
+    bool takes_nulls, takes_signatures;
+    bool is_within_slices; /* the bit slices find its rows faster than the clusters */
+    bool needs_recheck;
+    skgraph_filter filter;
+    int key_count; /* all are of one scheme; there may be none */
     skgraph_key keys[FLEXIBLE_ARRAY_MEMBER];
 } skgraph_query;
 
@@ -33,11 +38,18 @@ typedef struct skgraph_match {
     float bound;
 } skgraph_match;
 
-skgraph_query *skgraph_parse_query(IndexScanDesc scan);
+skgraph_query *skgraph_parse_query(IndexScanDesc scan, skgraph_index *index);
 
-/* Lists the rows of a locked sketch page that may match within the limit of the first key. */
+/* Says of each row of a sketch page whether its codes pass, and counts those that do. */
+int skgraph_test_codes(const skgraph_filter *filter, void *page, const skgraph_layout *layout,
+                       bool *passes);
+
+/*
+ * Lists the rows of a locked sketch page that may match within the limit of the first key. Also
+ * counts those whose codes pass.
+ */
 int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upcoming, double limit,
-                        skgraph_candidate *candidates);
+                        skgraph_candidate *candidates, int *passing);
 
 /* If so, also gives the distance from the first key. */
 bool skgraph_is_match(const skgraph_query *query, const uint8 *signature, double *distance);

@@ -1,8 +1,10 @@
 /*
  * One walk of an ordered search.
  *
- * The farthest of the best rows so far is the limit: a cluster or row whose lower bound exceeds it
- * cannot be among the nearest. Near clusters come first, so the limit is tight early.
+ * The farthest of the first rows found so far is the limit. The horizon lies some way beyond it. A
+ * cluster or row whose lower bound exceeds the horizon is passed over. A row whose bound lies
+ * between the two waits, and its signature is read only if the executor asks for more rows. So each
+ * further row up to the horizon costs little.
  *
  * Bounds fall well short of distances, so a row whose bound lies just below the limit is seldom a
  * hit. An exact search leaves such rows for last, when the limit has passed most. A graph search
@@ -12,49 +14,46 @@
 
 #include <math.h>
 
-#include "lib/binaryheap.h"
 #include "miscadmin.h"
 
-#include "index/sorter.h"
 #include "skgraph/graph/paper.h"
+#include "skgraph/search/recall.h"
+#include "skgraph/search/slice_scan.h"
+#include "skgraph/storage/epoch.h"
 
-/* Candidates wait, so that their signatures are fetched together and the best are tried first. */
-#define MOST_WAITING (4 * RBIR_MAX_SKETCH_RUN)
 #define REFINED_TOGETHER 32
-/* A later row's bound may be tighter than any before, by this part of what is left. */
-#define TIGHTNESS_MARGIN 0.25
+#define LEAST_WAITING (4 * RBIR_MAX_SKETCH_RUN)
+#define MOST_WAITING (1 << 20)
+/* The horizon is at most this many times the limit. */
+#define HORIZON 1.2
+/* Each further batch of rows is larger by this part. */
+#define BATCH_PART 4
 
-typedef struct search {
-    skgraph_round *round;
+struct skgraph_round {
     skgraph_index *index;
-    binaryheap *best; /* of pointers into the round's hits, the farthest on top */
-    skgraph_hit limit;
-    double tightness; /* the greatest bound over distance so far */
-    int waiting;
-    skgraph_candidate candidates[MOST_WAITING];
-} search;
+    const skgraph_query *query;
+    skgraph_round_plan plan;
+    rbir_sorter *sorter; /* if set, it takes every row */
 
-static inline bool comes_before(double distance, const ItemPointerData *tid,
-                                const skgraph_hit *other) {
-    return distance < other->distance ||
-           (distance == other->distance && rbir_tid_key(tid) < rbir_tid_key(&other->tid));
-}
+    skgraph_passes passes;
+    skgraph_walk walk;
+    bool is_walking, is_approximate;
+    uint32 pages;
+    skgraph_recall recall;
 
-static inline int compare_hits(const skgraph_hit *a, const skgraph_hit *b) {
-    return comes_before(a->distance, &a->tid, b) ? -1 : comes_before(b->distance, &b->tid, a);
-}
+    rbir_heap found;   /* the nearest plan.most_rows */
+    rbir_heap nearest; /* the nearest that are wanted now */
+    rbir_pair limit, horizon;
+    bool has_narrowed; /* the horizon, below the query's radius */
+    double tightness;  /* the greatest bound over distance so far */
 
-static int compare_heap_nodes(Datum a, Datum b, void *unused) {
-    return compare_hits((skgraph_hit *)DatumGetPointer(a), (skgraph_hit *)DatumGetPointer(b));
-}
+    int waiting, room;
+    int judged; /* the waiting before this place were unlikely when last looked at */
+    skgraph_candidate *candidates;
 
-#define ST_SORT sort_hits
-#define ST_ELEMENT_TYPE skgraph_hit
-#define ST_COMPARE(a, b) compare_hits(a, b)
-#define ST_CHECK_FOR_INTERRUPTS
-#define ST_SCOPE static
-#define ST_DEFINE
-#include "lib/sort_template.h"
+    rbir_pair last; /* returned */
+    int position;   /* among the nearest, once they are sorted */
+};
 
 #define ST_SORT sort_candidates
 #define ST_ELEMENT_TYPE skgraph_candidate
@@ -63,123 +62,310 @@ static int compare_heap_nodes(Datum a, Datum b, void *unused) {
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
-static void keep_hit(search *state, const skgraph_hit *hit) {
-    skgraph_round *round = state->round;
-    skgraph_hit *place;
-
-    if (compare_hits(hit, &round->after) <= 0 || compare_hits(hit, &state->limit) >= 0)
-        return;
-    if (round->take) {
-        round->take(round->state, hit);
-        return;
-    }
-    if (round->count < round->wanted) {
-        place = &round->hits[round->count++];
-        *place = *hit;
-        binaryheap_add_unordered(state->best, PointerGetDatum(place));
-        if (round->count < round->wanted)
-            return;
-        binaryheap_build(state->best);
-    } else {
-        place = (skgraph_hit *)DatumGetPointer(binaryheap_first(state->best));
-        *place = *hit;
-        binaryheap_replace_first(state->best, PointerGetDatum(place));
-    }
-    state->limit = *(skgraph_hit *)DatumGetPointer(binaryheap_first(state->best));
+static rbir_pair lesser(rbir_pair a, rbir_pair b) {
+    return rbir_is_less(a, b) ? a : b;
 }
 
-static void refine(search *state, const skgraph_candidate *candidates, int count) {
+/* Distances are not negative, so their bits sort as they do. */
+static void sort_row(rbir_sorter *sorter, rbir_pair row) {
+    int64 bits;
+
+    memcpy(&bits, &row.key, sizeof(bits));
+    rbir_sort_pair(sorter, bits, row.value);
+}
+
+rbir_pair skgraph_row_of_sorted(int64 first, int64 second) {
+    rbir_pair row = {.value = second};
+
+    memcpy(&row.key, &first, sizeof(first));
+    return row;
+}
+
+static void narrow_horizon(skgraph_round *round, rbir_pair to) {
+    round->has_narrowed |= rbir_is_less(to, round->horizon);
+    round->horizon = lesser(round->horizon, to);
+}
+
+static void set_limit(skgraph_round *round) {
+    const rbir_heap *nearest = &round->nearest;
+
+    round->limit = nearest->count == nearest->room ? lesser(nearest->pairs[0], round->horizon)
+                                                   : round->horizon;
+}
+
+static void keep_hit(skgraph_round *round, const skgraph_hit *hit) {
+    rbir_pair row = {hit->distance, rbir_tid_key(&hit->tid)};
+
+    if (!rbir_is_less(round->plan.after, row) || rbir_is_less(round->horizon, row))
+        return;
+    if (round->sorter) {
+        sort_row(round->sorter, row);
+        return;
+    }
+    rbir_offer(&round->found, row);
+    rbir_offer(&round->nearest, row);
+    if (round->found.count == round->found.room)
+        narrow_horizon(round, round->found.pairs[0]);
+    if (round->nearest.count == round->nearest.room && !round->query->is_within_slices)
+        narrow_horizon(round, (rbir_pair){HORIZON * round->nearest.pairs[0].key, PG_INT64_MAX});
+    set_limit(round);
+}
+
+static void refine(skgraph_round *round, const skgraph_candidate *candidates, int count) {
     skgraph_match matches[REFINED_TOGETHER];
 
-    count = skgraph_refine(state->index, state->round->query, candidates, count, matches);
+    count = skgraph_refine(round->index, round->query, candidates, count, matches);
     for (int i = 0; i < count; i++) {
         /* A bound exceeds the distance if the row's slot has been reused since. */
-        if (matches[i].bound > state->tightness * matches[i].hit.distance)
-            state->tightness = fmin(1, matches[i].bound / matches[i].hit.distance);
-        keep_hit(state, &matches[i].hit);
+        if (matches[i].bound > round->tightness * matches[i].hit.distance)
+            round->tightness = fmin(1, matches[i].bound / matches[i].hit.distance);
+        keep_hit(round, &matches[i].hit);
     }
 }
 
-/* A row with a greater bound is unlikely to be a hit. */
-static double likely_limit(const search *state) {
-    return state->limit.distance * (state->tightness + (1 - state->tightness) * TIGHTNESS_MARGIN);
+/* A row with a greater bound is unlikely to lie within this distance. */
+static double likely_bound(const skgraph_round *round, double distance) {
+    return distance * (round->tightness + (1 - round->tightness) * round->recall.margin);
 }
 
-/* Drops the candidates that the limit has passed, and refines the likely ones or all. */
-static void refine_waiting(search *state, bool only_likely) {
-    const skgraph_query *query = state->round->query;
-    bool is_costly = query->keys[0].layout->scheme->uses_solver && !state->round->take;
+static double listed_bound(const skgraph_round *round) {
+    return round->is_approximate ? likely_bound(round, round->horizon.key) : round->horizon.key;
+}
+
+typedef enum reach { LIKELY, TO_LIMIT, TO_HORIZON } reach;
+
+static rbir_pair extent_of(const skgraph_round *round, reach how_far) {
+    /* Slots of a sliced scheme may move, so none waits. Its bounds are its distances anyway. */
+    if (how_far == TO_HORIZON || round->query->keys[0].layout->is_sliced)
+        return round->horizon;
+    if (how_far == TO_LIMIT)
+        return round->limit;
+    return lesser(round->limit, (rbir_pair){likely_bound(round, round->limit.key), PG_INT64_MAX});
+}
+
+/* Refines the candidates from this place on that are near enough, and drops the too distant. */
+static void refine_waiting(skgraph_round *round, int first, reach how_far) {
+    bool is_costly = round->query->keys[0].layout->scheme->uses_solver && !round->sorter;
     int together = is_costly ? 1 : REFINED_TOGETHER;
-    int kept = 0;
+    int kept = first;
 
     if (is_costly)
-        sort_candidates(state->candidates, state->waiting);
-    for (int next = 0; next < state->waiting;) {
-        double limit = only_likely ? likely_limit(state) : INFINITY;
+        sort_candidates(round->candidates + first, round->waiting - first);
+    for (int next = first; next < round->waiting;) {
+        rbir_pair extent = extent_of(round, how_far);
         skgraph_candidate batch[REFINED_TOGETHER];
         int count = 0;
 
-        for (; next < state->waiting && count < together; next++) {
-            const skgraph_candidate *candidate = &state->candidates[next];
+        for (; next < round->waiting && count < together; next++) {
+            skgraph_candidate candidate = round->candidates[next];
 
-            if (!comes_before(candidate->bound, &candidate->row.tid, &state->limit))
-                continue;
-            if (candidate->bound <= limit)
-                batch[count++] = *candidate;
-            else if (!state->round->is_approximate)
-                state->candidates[kept++] = *candidate;
+            if (candidate.bound <= extent.key &&
+                !rbir_is_less(extent,
+                              (rbir_pair){candidate.bound, rbir_tid_key(&candidate.row.tid)})) {
+                batch[count++] = candidate;
+            } else {
+                round->candidates[kept] = candidate;
+                kept += how_far != TO_HORIZON && candidate.bound <= round->horizon.key;
+            }
         }
-        refine(state, batch, count);
+        refine(round, batch, count);
     }
-    state->waiting = kept;
+    round->waiting = round->judged = kept;
 }
 
-static void refine_all(search *state) {
-    refine_waiting(state, true);
-    refine_waiting(state, false);
+/* For the candidates of another page, within a quarter of work_mem. */
+static void make_room(skgraph_round *round) {
+    int64 affordable = Min((int64)work_mem * 256 / (int64)sizeof(skgraph_candidate), MOST_WAITING);
+
+    refine_waiting(round, 0, round->sorter ? TO_HORIZON : LIKELY);
+    if (round->waiting <= round->room / 2)
+        return;
+    if (2 * (int64)round->room > affordable)
+        refine_waiting(round, 0, TO_HORIZON);
+    else
+        round->candidates =
+            repalloc(round->candidates, (round->room *= 2) * sizeof(skgraph_candidate));
 }
 
-static bool is_near_hub(const skgraph_round *round, const skgraph_walk *walk, Buffer buffer) {
+static bool is_near_hub(const skgraph_round *round, Buffer buffer) {
+    const skgraph_walk *walk = &round->walk;
     skgraph_ball ball;
 
-    if (!round->hub || walk->block != walk->first_block)
+    if (!round->plan.hub || walk->block != walk->first_block)
         return true;
     skgraph_get_ball(walk->index, walk->layout, buffer, &ball);
     return skgraph_are_adjacent(walk->index, walk->layout,
-                                walk->layout->scheme->distance(round->hub, ball.center));
+                                walk->layout->scheme->distance(round->plan.hub, ball.center));
 }
 
-void skgraph_run_round(skgraph_round *round, skgraph_walk *walk) {
-    search state;
+static void read_page(skgraph_round *round) {
+    skgraph_walk *walk = &round->walk;
+    Buffer buffer = skgraph_lock_step(walk, BUFFER_LOCK_SHARE);
+    skgraph_candidate *listed = round->candidates + round->waiting;
+    int count = 0, passing = 0;
 
-    state.round = round;
-    state.index = walk->index;
-    state.best = binaryheap_allocate(Max(round->wanted, 1), compare_heap_nodes, NULL);
-    state.limit.distance = round->query->keys[0].radius;
-    state.limit.tid = rbir_tid_of_key(((int64)1 << 48) - 1);
-    state.tightness = 0;
-    state.waiting = 0;
+    if (is_near_hub(round, buffer))
+        count = skgraph_filter_page(round->query, rbir_page(buffer), walk->upcoming,
+                                    listed_bound(round), listed, &passing);
+    else
+        skgraph_skip_overflow(walk);
+    skgraph_unlock_step(walk, buffer);
+    round->waiting += count;
+    round->pages++;
+    if (round->is_approximate)
+        skgraph_note_page(&round->recall, listed, count, passing);
 
-    round->count = 0;
-    for (uint32 pages = 1; skgraph_step(walk, state.limit.distance); pages++) {
-        double limit = round->is_approximate ? likely_limit(&state) : state.limit.distance;
-        Buffer buffer = skgraph_lock_step(walk, BUFFER_LOCK_SHARE);
+    /* The limit falls fastest at first, so refine after 1, 2, 4, ... pages. */
+    if (round->waiting > round->room - RBIR_MAX_SKETCH_RUN)
+        make_room(round);
+    else if ((round->pages & (round->pages - 1)) == 0)
+        refine_waiting(round, round->judged, LIKELY);
+}
 
-        round->met += ((const skgraph_header *)rbir_page(buffer))->count;
-        if (is_near_hub(round, walk, buffer))
-            state.waiting += skgraph_filter_page(round->query, rbir_page(buffer), walk->upcoming,
-                                                 limit, state.candidates + state.waiting);
-        else
-            skgraph_skip_overflow(walk);
-        skgraph_unlock_step(walk, buffer);
+static bool has_read_enough(skgraph_round *round) {
+    if (!round->is_approximate || !skgraph_is_time_to_judge(&round->recall))
+        return false;
+    refine_waiting(round, round->judged, LIKELY);
+    return skgraph_is_enough(&round->recall, round->plan.returned + round->nearest.room,
+                             likely_bound(round, round->limit.key), listed_bound(round));
+}
 
-        /* The limit falls fastest at first, so refine after 1, 2, 4, ... pages. */
-        if (state.waiting > MOST_WAITING - RBIR_MAX_SKETCH_RUN)
-            refine_all(&state);
-        else if ((pages & (pages - 1)) == 0)
-            refine_waiting(&state, true);
+static void begin_pass(skgraph_round *round) {
+    const skgraph_query *query = round->query;
+
+    if (query->is_within_slices)
+        return;
+    skgraph_begin_search_walk(&round->walk, round->index, 1U << query->keys[0].layout->number,
+                              &query->keys[0], &query->filter,
+                              round->is_approximate ? SKGRAPH_NEAREST_FIRST : SKGRAPH_NEAR_FIRST);
+    round->is_approximate = round->walk.frontier &&
+                            skgraph_may_stop_early(&round->recall, round->walk.selection.bits
+                                                                       ? round->walk.selection.count
+                                                                       : round->walk.clusters);
+}
+
+static void read_slices(skgraph_round *round) {
+    skgraph_match matches[RBIR_SLICE_ROWS];
+    skgraph_slice_scan slices;
+
+    skgraph_begin_slice_scan(&slices, round->index, round->query);
+    while (slices.group != SKGRAPH_NO_SLICE_GROUP)
+        for (int i = skgraph_scan_slice_group(&slices, round->index, matches); i > 0; i--)
+            keep_hit(round, &matches[i - 1].hit);
+}
+
+/* To the end, or in a graph search as far as the wanted rows need. Rows may be met twice. */
+static void walk_on(skgraph_round *round) {
+    while (round->is_walking && !has_read_enough(round)) {
+        if (round->query->is_within_slices) {
+            read_slices(round);
+        } else if (skgraph_step(&round->walk, round->horizon.key)) {
+            read_page(round);
+            continue;
+        } else {
+            skgraph_end_walk(&round->walk);
+            refine_waiting(round, round->judged, round->sorter ? TO_HORIZON : LIKELY);
+        }
+        round->is_walking = skgraph_needs_another_pass(round->index, &round->passes);
+        if (round->is_walking) {
+            round->is_approximate = false;
+            begin_pass(round);
+        }
     }
-    refine_all(&state);
-    binaryheap_free(state.best);
-    sort_hits(round->hits, round->count);
+}
+
+skgraph_round *skgraph_begin_round(skgraph_index *index, const skgraph_query *query,
+                                   const skgraph_round_plan *plan) {
+    skgraph_round *round = palloc(sizeof(skgraph_round));
+    rbir_pair radius = {query->keys[0].radius, PG_INT64_MAX};
+
+    *round = (skgraph_round){.index = index,
+                             .query = query,
+                             .plan = *plan,
+                             .passes = skgraph_begin_passes(index),
+                             .is_walking = true,
+                             .is_approximate = plan->is_approximate,
+                             .found = rbir_make_heap(plan->most_rows),
+                             .nearest = {.pairs = palloc(plan->most_rows * sizeof(rbir_pair))},
+                             .limit = radius,
+                             .horizon = radius,
+                             .room = LEAST_WAITING,
+                             .candidates = palloc(LEAST_WAITING * sizeof(skgraph_candidate)),
+                             .last = plan->after};
+    skgraph_begin_recall(&round->recall);
+    begin_pass(round);
+    return round;
+}
+
+/* Makes sure of the nearest so many rows, and sorts them. */
+static void find_nearest(skgraph_round *round, int wanted) {
+    rbir_heap *nearest = &round->nearest;
+    int count;
+
+    *nearest = (rbir_heap){0, wanted, nearest->pairs};
+    for (int i = 0; i < round->found.count; i++)
+        rbir_offer(nearest, round->found.pairs[i]);
+    set_limit(round);
+    if (round->is_approximate) {
+        refine_waiting(round, 0, LIKELY);
+        skgraph_judge_again(&round->recall);
+    }
+    walk_on(round);
+    refine_waiting(round, 0, LIKELY);
+    if (!round->is_approximate)
+        refine_waiting(round, 0, TO_LIMIT);
+
+    for (count = nearest->count; nearest->count > 0;) {
+        rbir_pair farthest = rbir_pop(nearest);
+
+        nearest->pairs[nearest->count] = farthest;
+    }
+    nearest->count = count;
+    round->position = 0;
+}
+
+bool skgraph_next_of_round(skgraph_round *round, rbir_pair *row) {
+    const rbir_heap *nearest = &round->nearest;
+
+    for (;;) {
+        int wanted = nearest->room;
+
+        while (round->position < nearest->count) {
+            *row = nearest->pairs[round->position++];
+            if (rbir_is_less(round->horizon, *row))
+                return false;
+            if (rbir_is_less(round->last, *row)) {
+                round->last = *row;
+                return true;
+            }
+        }
+        if (nearest->count < wanted || wanted == round->plan.most_rows)
+            return false;
+        find_nearest(round, wanted == 0 ? round->plan.first_rows
+                                        : Min(wanted + wanted / BATCH_PART, round->plan.most_rows));
+    }
+}
+
+bool skgraph_end_round(skgraph_round *round) {
+    bool has_more = round->has_narrowed;
+
+    if (round->is_walking && !round->query->is_within_slices)
+        skgraph_end_walk(&round->walk);
+    skgraph_end_recall(&round->recall);
+    pfree(round->found.pairs);
+    pfree(round->nearest.pairs);
+    pfree(round->candidates);
+    pfree(round);
+    return has_more;
+}
+
+void skgraph_sort_rest(skgraph_index *index, const skgraph_query *query,
+                       const skgraph_round_plan *plan, rbir_sorter *sorter) {
+    skgraph_round *round = skgraph_begin_round(
+        index, query, &(skgraph_round_plan){.after = plan->after, .hub = plan->hub});
+
+    round->sorter = sorter;
+    walk_on(round);
+    refine_waiting(round, 0, TO_HORIZON);
+    skgraph_end_round(round);
 }

@@ -4,22 +4,31 @@
 
 #include "skgraph/search/query.h"
 
-typedef struct skgraph_round {
-    const skgraph_query *query;
-    skgraph_hit after;
+#include "index/heap.h"
+#include "index/sorter.h"
+
+/* Rows are pairs of distance and rbir_tid_key(), which is their order. */
+typedef struct skgraph_round_plan {
+    rbir_pair after;
+    int64 returned;      /* by earlier rounds */
+    int first_rows;      /* it does the work for so many at once */
+    int most_rows;       /* and can go on to so many without a second walk */
     const uint8 *hub;    /* if set, only clusters whose center is adjacent to this one count */
-    bool is_approximate; /* rows that are unlikely to be hits are left out */
+    bool is_approximate; /* it reads only the nearest clusters */
+} skgraph_round_plan;
 
-    /* Either the nearest `wanted` rows go to hits, in order, or every row goes to the callback. */
-    int wanted;
-    int count;
-    skgraph_hit *hits;
-    void (*take)(void *state, const skgraph_hit *hit);
-    void *state;
+typedef struct skgraph_round skgraph_round;
 
-    int64 met; /* rows on the pages visited */
-} skgraph_round;
+skgraph_round *skgraph_begin_round(skgraph_index *index, const skgraph_query *query,
+                                   const skgraph_round_plan *plan);
+bool skgraph_next_of_round(skgraph_round *round, rbir_pair *row);
 
-void skgraph_run_round(skgraph_round *round, skgraph_walk *walk);
+/* Says whether there may be rows beyond those that the round has. */
+bool skgraph_end_round(skgraph_round *round);
+
+/* Puts all rows after plan->after into the sorter, as pairs for skgraph_row_of_sorted(). */
+void skgraph_sort_rest(skgraph_index *index, const skgraph_query *query,
+                       const skgraph_round_plan *plan, rbir_sorter *sorter);
+rbir_pair skgraph_row_of_sorted(int64 first, int64 second);
 
 #endif

@@ -13,11 +13,9 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
-#include "skgraph/storage/cluster.h"
-#include "skgraph/search/rank.h"
-#include "skgraph/search/slice_scan.h"
 #include "skgraph/options.h"
-#include "skgraph/graph/walk.h"
+#include "skgraph/search/rank.h"
+#include "skgraph/search/stream.h"
 
 typedef enum scan_part { NOT_STARTED, FOREIGN_ROWS, OWN_ROWS, NULL_ROWS, FINISHED } scan_part;
 
@@ -28,13 +26,9 @@ typedef struct scan_state {
     int mode;
     scan_part part;
 
-    /* A part is either ranked, or read by pages or slice groups into matches. */
+    /* A part is either ranked or streamed. */
     skgraph_ranking *ranking;
-    bool is_walking;
-    skgraph_walk walk;
-    skgraph_slice_scan slices;
-    int count, position;
-    skgraph_match matches[RBIR_MAX_SKETCH_RUN];
+    skgraph_stream *stream;
 } scan_state;
 
 IndexScanDesc skgraph_begin_scan(Relation relation, int key_count, int order_count) {
@@ -44,6 +38,7 @@ IndexScanDesc skgraph_begin_scan(Relation relation, int key_count, int order_cou
     state->context =
         AllocSetContextCreate(CurrentMemoryContext, "skgraph scan", ALLOCSET_DEFAULT_SIZES);
     state->ranking = NULL;
+    state->stream = NULL;
     state->part = NOT_STARTED;
     scan->opaque = state;
     scan->xs_orderbyvals = palloc0(order_count * sizeof(Datum));
@@ -54,10 +49,10 @@ IndexScanDesc skgraph_begin_scan(Relation relation, int key_count, int order_cou
 static void end_part(scan_state *state) {
     if (state->ranking)
         skgraph_end_ranking(state->ranking);
+    if (state->stream)
+        skgraph_end_stream(state->stream);
     state->ranking = NULL;
-    state->is_walking = false;
-    state->slices.group = SKGRAPH_NO_SLICE_GROUP;
-    state->count = state->position = 0;
+    state->stream = NULL;
 }
 
 void skgraph_rescan(IndexScanDesc scan, ScanKey keys, int key_count, ScanKey orders,
@@ -89,89 +84,49 @@ static void start(IndexScanDesc scan, scan_state *state) {
     pgstat_count_index_scan(scan->indexRelation);
     rbir_count_index_search(scan);
     skgraph_open(&state->index, scan->indexRelation);
-    state->query = skgraph_parse_query(scan);
-    state->mode = scan->numberOfKeys > 0 ? SKGRAPH_EXACT_SEARCH : skgraph_search;
+    state->query = skgraph_parse_query(scan, &state->index);
+    state->mode = state->query->has_radius ? SKGRAPH_EXACT_SEARCH : skgraph_search;
 }
 
-/* Walks these schemes, if the index has any of them. */
-static void begin_plain_walk(scan_state *state, uint32 schemes) {
+/* Those of these schemes that the index has. */
+static void stream_schemes(scan_state *state, uint32 schemes, bool are_own) {
     for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++)
         if (state->index.meta.first_cluster[scheme] == SKGRAPH_NO_CLUSTER)
             schemes &= ~(1U << scheme);
-    state->is_walking = schemes != 0;
-    if (state->is_walking)
-        skgraph_begin_walk(&state->walk, &state->index, schemes);
+    if (schemes != 0)
+        state->stream = skgraph_begin_stream(&state->index, state->query, schemes, are_own);
 }
 
 static void begin_next_part(IndexScanDesc scan, scan_state *state) {
     const uint32 nulls = 1U << SKGRAPH_NULL_SCHEME;
     const skgraph_query *query;
-    const skgraph_key *key;
+    uint32 own;
 
     end_part(state);
     if (state->part == NOT_STARTED)
         start(scan, state);
     query = state->query;
-    key = query->key_count > 0 ? &query->keys[0] : NULL;
+    own = query->key_count > 0 ? 1U << query->keys[0].layout->number : 0;
     state->part = query->is_unsatisfiable ? FINISHED : state->part + 1;
+    if (state->part < NULL_ROWS && !query->takes_signatures)
+        state->part = NULL_ROWS;
 
-    if (state->part == FOREIGN_ROWS) {
-        begin_plain_walk(state,
-                         ~nulls & ~(key ? 1U << key->layout->number : 0) & SKGRAPH_ALL_SCHEMES);
-    } else if (state->part == OWN_ROWS && query->is_ordered) {
+    if (state->part == FOREIGN_ROWS)
+        stream_schemes(state, ~nulls & ~own & SKGRAPH_ALL_SCHEMES, false);
+    else if (state->part == OWN_ROWS && query->is_ordered)
         state->ranking = skgraph_begin_ranking(&state->index, query, state->mode);
-    } else if (state->part == OWN_ROWS && key && key->layout->is_sliced) {
-        skgraph_begin_slice_scan(&state->slices, &state->index, query);
-    } else if (state->part == OWN_ROWS && key) {
-        skgraph_begin_search_walk(&state->walk, &state->index, key, false);
-        state->is_walking = true;
-    } else if (state->part == NULL_ROWS && scan->numberOfKeys == 0 &&
-               !(query->is_ordered && state->mode == SKGRAPH_PAPER_SEARCH)) {
-        begin_plain_walk(state, nulls);
-    }
-}
-
-static bool read_next_page(scan_state *state) {
-    const skgraph_key *key = state->walk.key;
-    double limit = key ? key->radius : INFINITY;
-    skgraph_candidate candidates[RBIR_MAX_SKETCH_RUN];
-    skgraph_header *page;
-    Buffer buffer;
-
-    if (!skgraph_step(&state->walk, limit))
-        return false;
-    buffer = skgraph_lock_step(&state->walk, BUFFER_LOCK_SHARE);
-    page = rbir_page(buffer);
-    state->position = 0;
-    if (key) {
-        state->count =
-            skgraph_filter_page(state->query, page, state->walk.upcoming, limit, candidates);
-    } else {
-        state->count = (int)page->count;
-        for (int i = 0; i < state->count; i++)
-            state->matches[i].hit =
-                (skgraph_hit){-INFINITY, skgraph_rows_in(page, state->walk.layout)[i].tid};
-    }
-    skgraph_unlock_step(&state->walk, buffer);
-    if (key)
-        state->count =
-            skgraph_refine(&state->index, state->query, candidates, state->count, state->matches);
-    return true;
+    else if (state->part == OWN_ROWS)
+        stream_schemes(state, own, true);
+    else if (state->part == NULL_ROWS && query->takes_nulls &&
+             !(query->is_ordered && state->mode == SKGRAPH_PAPER_SEARCH))
+        stream_schemes(state, nulls, false);
 }
 
 static bool next_in_part(scan_state *state, skgraph_hit *hit) {
     if (state->ranking)
         return skgraph_next_nearest(state->ranking, hit);
-    while (state->position == state->count) {
-        if (state->slices.group != SKGRAPH_NO_SLICE_GROUP) {
-            state->count = skgraph_scan_slice_group(&state->slices, &state->index, state->matches);
-            state->position = 0;
-        } else if (!state->is_walking || !read_next_page(state)) {
-            return false;
-        }
-    }
-    *hit = state->matches[state->position++].hit;
-    return true;
+    hit->distance = -INFINITY;
+    return state->stream && skgraph_next_of_stream(state->stream, &hit->tid);
 }
 
 /*
@@ -203,7 +158,7 @@ bool skgraph_get_tuple(IndexScanDesc scan, ScanDirection direction) {
     if (!ItemPointerIsValid(&hit.tid) || ItemPointerGetBlockNumber(&hit.tid) == InvalidBlockNumber)
         rbir_report_corruption(scan->indexRelation, "A row points to no table row.");
     scan->xs_heaptid = hit.tid;
-    scan->xs_recheck = state->part == FOREIGN_ROWS;
+    scan->xs_recheck = state->part == FOREIGN_ROWS || state->query->needs_recheck;
     report_distances(scan, state, hit.distance);
     return true;
 }

@@ -18,9 +18,10 @@ void skgraph_begin_slice_scan(skgraph_slice_scan *scan, skgraph_index *index,
     for (int i = 1; i < query->key_count; i++)
         if (query->keys[i].radius < narrowest->radius)
             narrowest = &query->keys[i];
+    skgraph_read_meta(index);
     scan->query = query;
-    scan->group = narrowest->radius < 0 ? SKGRAPH_NO_SLICE_GROUP
-                                        : index->meta.last_slice_group[layout->number];
+    scan->group =
+        narrowest->radius < 0 ? SKGRAPH_NO_SLICE_GROUP : skgraph_first_scanned_group(index, layout);
     rbir_prepare_slice_queries(narrowest->signature, layout->slice_pages,
                                (int)(fmax(0, fmin(narrowest->radius, 1)) * layout->scheme->bits),
                                scan->parts);

@@ -3,8 +3,11 @@
 
 #include <math.h>
 
+#include "storage/lmgr.h"
+
 #include "emd/l1.h"
 #include "skgraph/storage/directory.h"
+#include "skgraph/storage/ranges.h"
 #include "skgraph/storage/slots.h"
 
 Buffer skgraph_lock_sketches(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
@@ -33,6 +36,25 @@ void skgraph_put_row(void *page, const skgraph_layout *layout, const skgraph_mem
     memcpy(skgraph_tail_in(page, layout, row), member->sketch + layout->head_bytes,
            layout->tail_bytes);
     skgraph_rows_in(page, layout)[row] = member->row;
+    for (int column = 0; column < layout->filters; column++)
+        skgraph_codes_in(page, layout, column)[row] = member->codes[column];
+}
+
+void skgraph_copy_row(const skgraph_layout *layout, void *page, int row, void *source,
+                      int source_row) {
+    memmove(skgraph_head_in(page, layout, row), skgraph_head_in(source, layout, source_row),
+            layout->head_bytes);
+    memmove(skgraph_tail_in(page, layout, row), skgraph_tail_in(source, layout, source_row),
+            layout->tail_bytes);
+    skgraph_rows_in(page, layout)[row] = skgraph_rows_in(source, layout)[source_row];
+    for (int column = 0; column < layout->filters; column++)
+        skgraph_codes_in(page, layout, column)[row] =
+            skgraph_codes_in(source, layout, column)[source_row];
+}
+
+void skgraph_get_codes(void *page, const skgraph_layout *layout, int row, uint64 *codes) {
+    for (int column = 0; column < layout->filters; column++)
+        codes[column] = skgraph_codes_in(page, layout, column)[row];
 }
 
 void skgraph_get_sketch(void *page, const skgraph_layout *layout, int row, uint8 *sketch) {
@@ -59,6 +81,35 @@ void skgraph_read_ball(skgraph_index *index, const skgraph_layout *layout, uint3
     buffer = skgraph_lock_sketches(index, layout, cluster, entry.block, BUFFER_LOCK_SHARE);
     skgraph_get_ball(index, layout, buffer, ball);
     UnlockReleaseBuffer(buffer);
+}
+
+void skgraph_find_ranges(void *page, const skgraph_layout *layout, skgraph_range *ranges) {
+    for (int column = 0; column < layout->filters; column++) {
+        const uint64 *codes = skgraph_codes_in(page, layout, column);
+
+        ranges[column] = SKGRAPH_EMPTY_RANGE;
+        for (uint32 row = 0; row < ((const skgraph_header *)page)->count; row++)
+            skgraph_widen_range(&ranges[column], (skgraph_range){codes[row], codes[row]});
+    }
+}
+
+void skgraph_fit_ranges(skgraph_index *index, const skgraph_layout *layout, uint32 cluster) {
+    skgraph_range ranges[SKGRAPH_MAX_FILTERS];
+    skgraph_entry entry;
+    Buffer buffer;
+    bool is_whole;
+
+    if (layout->filters == 0)
+        return;
+    skgraph_read_entry(index, layout, cluster, &entry);
+    LockPage(index->relation, entry.block, ExclusiveLock);
+    buffer = skgraph_lock_sketches(index, layout, cluster, entry.block, BUFFER_LOCK_SHARE);
+    skgraph_find_ranges(rbir_page(buffer), layout, ranges);
+    is_whole = ((const skgraph_sketch_page *)rbir_page(buffer))->next == InvalidBlockNumber;
+    UnlockReleaseBuffer(buffer);
+    if (is_whole)
+        skgraph_set_ranges(index, layout, cluster, ranges);
+    UnlockPage(index->relation, entry.block, ExclusiveLock);
 }
 
 static void divide_sums(const uint32 *sums, int count, int bytes, uint8 *centroid) {
@@ -127,10 +178,19 @@ void skgraph_draft_empty_cluster(const skgraph_layout *layout, const skgraph_mem
     memcpy(draft->entry.centroid, center->sketch, layout->sketch_bytes);
 }
 
-void skgraph_draft_cluster(const skgraph_index *index, const skgraph_layout *layout,
+/* The page lock keeps VACUUM from the member's slot. */
+static const uint8 *signature_of(skgraph_index *index, const skgraph_layout *layout,
+                                 const skgraph_member *member, uint8 *copy) {
+    if (!member->signature && !skgraph_read_signature(index, layout, &member->row, copy))
+        skgraph_report_damage(index, member->row.block, "a row has lost its signature");
+    return member->signature ? member->signature : copy;
+}
+
+void skgraph_draft_cluster(skgraph_index *index, const skgraph_layout *layout,
                            const skgraph_member *members, int count, skgraph_draft *draft) {
     uint8 centroid[RBIR_MAX_SKETCH_BYTES];
-    const skgraph_member *center = members;
+    uint8 copies[2][RBIR_MAX_SIGNATURE_BYTES];
+    skgraph_member center = members[0];
     int least_l1 = PG_INT32_MAX;
     double radius = 0;
 
@@ -140,13 +200,16 @@ void skgraph_draft_cluster(const skgraph_index *index, const skgraph_layout *lay
 
         if (l1 < least_l1) {
             least_l1 = l1;
-            center = &members[i];
+            center = members[i];
         }
     }
-    for (int i = 0; i < count; i++)
-        radius = fmax(radius, layout->scheme->distance(center->signature, members[i].signature));
+    center.signature = signature_of(index, layout, &center, copies[0]);
+    for (int i = 0; i < count && layout->scheme && skgraph_keeps_radii(index); i++)
+        radius = fmax(
+            radius, layout->scheme->distance(center.signature,
+                                             signature_of(index, layout, &members[i], copies[1])));
 
-    skgraph_draft_empty_cluster(layout, center,
+    skgraph_draft_empty_cluster(layout, &center,
                                 skgraph_multiple_for(radius, skgraph_theta(index, layout)), draft);
     for (int i = 0; i < count; i++)
         skgraph_put_row(draft->page.data, layout, &members[i]);
@@ -198,5 +261,20 @@ uint32 skgraph_add_cluster(skgraph_index *index, const skgraph_layout *layout,
         meta->first_cluster[layout->number] = index->meta.first_cluster[layout->number] = cluster;
     }
     rbir_finish_change(&change);
+    skgraph_fit_ranges(index, layout, cluster);
     return cluster;
+}
+
+void skgraph_forget_filling(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
+                            BlockNumber block) {
+    Buffer buffer = skgraph_lock_sketches(index, layout, cluster, block, BUFFER_LOCK_EXCLUSIVE);
+    rbir_change change;
+
+    if (((const skgraph_sketch_page *)rbir_page(buffer))->filling == InvalidBlockNumber) {
+        UnlockReleaseBuffer(buffer);
+        return;
+    }
+    change = skgraph_begin_change(index);
+    ((skgraph_sketch_page *)rbir_change_page(&change, buffer))->filling = InvalidBlockNumber;
+    rbir_finish_change(&change);
 }

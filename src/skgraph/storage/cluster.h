@@ -8,6 +8,7 @@
 typedef struct skgraph_member {
     const uint8 *sketch;
     const uint8 *signature;
+    const uint64 *codes;
     skgraph_row row;
     int32 side; /* scratch space for skgraph_bisect() */
 } skgraph_member;
@@ -28,6 +29,10 @@ static inline uint8 *skgraph_center_in(void *page, const skgraph_layout *layout)
     return (uint8 *)page + layout->center_at;
 }
 
+static inline uint64 *skgraph_codes_in(void *page, const skgraph_layout *layout, int column) {
+    return (uint64 *)((uint8 *)page + layout->codes_at) + (size_t)column * layout->capacity;
+}
+
 /* What a cluster's first page says of it. */
 typedef struct skgraph_ball {
     double multiple;
@@ -45,13 +50,23 @@ Buffer skgraph_lock_sketches(skgraph_index *index, const skgraph_layout *layout,
                              BlockNumber block, int mode);
 void skgraph_format_sketch_page(void *page, const skgraph_layout *layout, uint32 cluster);
 void skgraph_put_row(void *page, const skgraph_layout *layout, const skgraph_member *member);
+/* Over a row of the same page or another. */
+void skgraph_copy_row(const skgraph_layout *layout, void *page, int row, void *source,
+                      int source_row);
+void skgraph_get_codes(void *page, const skgraph_layout *layout, int row, uint64 *codes);
 void skgraph_get_sketch(void *page, const skgraph_layout *layout, int row, uint8 *sketch);
 
-/* Copies and checks the center and radius of a locked first page. */
+/* Copies and checks the center and stored radius of a locked first page. */
 void skgraph_get_ball(const skgraph_index *index, const skgraph_layout *layout, Buffer buffer,
                       skgraph_ball *ball);
 void skgraph_read_ball(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
                        skgraph_ball *ball);
+
+/* The ranges of a page's codes. */
+void skgraph_find_ranges(void *page, const skgraph_layout *layout, skgraph_range *ranges);
+
+/* Narrows the ranges of a cluster of one page to its rows. Takes its page lock. */
+void skgraph_fit_ranges(skgraph_index *index, const skgraph_layout *layout, uint32 cluster);
 
 /* The mean of the members' sketches, of which there are at most 2^24. */
 void skgraph_find_centroid(const skgraph_member *members, int count, int bytes, uint8 *centroid);
@@ -65,8 +80,11 @@ bool skgraph_widen_bounds(skgraph_entry *entry, const skgraph_layout *layout, co
 /* For a cluster of one page: recomputes the centroid, and narrows the bounds. */
 void skgraph_fit_entry(skgraph_entry *entry, const skgraph_layout *layout, void *page);
 
-/* Drafts a cluster of these members, centered on the one nearest their centroid. */
-void skgraph_draft_cluster(const skgraph_index *index, const skgraph_layout *layout,
+/*
+ * Drafts a cluster of these members, centered on the one nearest their centroid. Where it needs a
+ * signature that a member lacks, it reads the member's slot.
+ */
+void skgraph_draft_cluster(skgraph_index *index, const skgraph_layout *layout,
                            const skgraph_member *members, int count, skgraph_draft *draft);
 
 /* Drafts a cluster without rows around a signature. */
@@ -83,5 +101,9 @@ void skgraph_apply_draft(const skgraph_draft *draft, uint32 cluster, uint32 righ
  */
 uint32 skgraph_add_cluster(skgraph_index *index, const skgraph_layout *layout,
                            const skgraph_draft *draft, bool only_first);
+
+/* Makes inserts look for room from the cluster's first page again. Needs its page lock. */
+void skgraph_forget_filling(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
+                            BlockNumber block);
 
 #endif

@@ -20,13 +20,39 @@ static place place_of(uint32 position) {
     return (place){EXTENTS_PER_SIZE * shift + (rest >> shift), 1U << shift, rest % (1U << shift)};
 }
 
-static Buffer lock_position(skgraph_index *index, uint32 position, int mode) {
-    place at = place_of(position);
+static uint32 pages_per_range_page(const skgraph_index *index) {
+    return skgraph_ranges_per_page(index->columns.filters) / SKGRAPH_DIRECTORY_FANOUT;
+}
 
-    if (position >= index->meta.directory_pages || at.extent >= index->meta.extent_count)
+/* A directory page's position among the extents' pages, which include the range pages. */
+static uint32 spread(const skgraph_index *index, uint32 position) {
+    return index->columns.filters == 0 ? position
+                                       : position + position / pages_per_range_page(index) + 1;
+}
+
+static BlockNumber block_at(const skgraph_index *index, uint32 spread_position) {
+    place at = place_of(spread_position);
+
+    if (at.extent >= index->meta.extent_count)
         skgraph_report_damage(index, SKGRAPH_META_BLOCK, "the directory lacks a page");
-    return skgraph_lock(index, index->meta.extents[at.extent] + at.offset, mode,
+    return index->meta.extents[at.extent] + at.offset;
+}
+
+static Buffer lock_position(skgraph_index *index, uint32 position, int mode) {
+    if (position >= index->meta.directory_pages)
+        skgraph_report_damage(index, SKGRAPH_META_BLOCK, "the directory lacks a page");
+    return skgraph_lock(index, block_at(index, spread(index, position)), mode,
                         SKGRAPH_DIRECTORY_PAGE, 0);
+}
+
+Buffer skgraph_lock_ranges(skgraph_index *index, uint32 cluster, int mode) {
+    uint32 position = cluster / SKGRAPH_DIRECTORY_FANOUT;
+
+    if (position >= index->meta.directory_pages)
+        skgraph_read_meta(index);
+    position -= position % pages_per_range_page(index);
+    return skgraph_lock(index, block_at(index, spread(index, position) - 1), mode,
+                        SKGRAPH_RANGE_PAGE, 0);
 }
 
 static uint32 entries_in(Buffer buffer) {
@@ -67,7 +93,7 @@ skgraph_entry *skgraph_change_entry(skgraph_index *index, rbir_change *change, u
 
 const skgraph_entry *skgraph_prefetch_entry(const skgraph_index *index, uint32 cluster) {
     uint32 position = cluster / SKGRAPH_DIRECTORY_FANOUT;
-    place at = place_of(position);
+    place at = place_of(spread(index, position));
     int offset = (int)(sizeof(skgraph_directory_page) +
                        cluster % SKGRAPH_DIRECTORY_FANOUT * sizeof(skgraph_entry));
     const uint8 *page;
@@ -90,20 +116,39 @@ void skgraph_read_entry(skgraph_index *index, const skgraph_layout *layout, uint
     UnlockReleaseBuffer(buffer);
 }
 
-static BlockNumber add_extent(skgraph_index *index, uint32 pages) {
+static bool is_range_position(const skgraph_index *index, uint32 spread_position) {
+    return index->columns.filters > 0 && spread_position % (pages_per_range_page(index) + 1) == 0;
+}
+
+static void format_range_page(void *page, int filters) {
+    uint32 capacity = skgraph_ranges_per_page(filters);
+
+    skgraph_format_page(page, SKGRAPH_RANGE_PAGE, 0, BLCKSZ);
+    for (uint32 i = 0; i < filters * capacity; i++)
+        skgraph_ranges_in(page, filters, 0)[i] = (skgraph_range){0, PG_UINT64_MAX};
+    memset(skgraph_schemes_in(page, filters), SKGRAPH_UNKNOWN_SCHEME, capacity);
+}
+
+static BlockNumber add_extent(skgraph_index *index, uint32 spread_position) {
     BlockNumber first = skgraph_begin_extent(index);
     PGAlignedBlock blank;
 
-    skgraph_format_page(blank.data, SKGRAPH_DIRECTORY_PAGE, 0, sizeof(skgraph_directory_page));
-    skgraph_finish_extent(index, blank.data, pages);
+    for (uint32 i = 0; i < place_of(spread_position).extent_pages; i++) {
+        if (is_range_position(index, spread_position + i))
+            format_range_page(blank.data, index->columns.filters);
+        else
+            skgraph_format_page(blank.data, SKGRAPH_DIRECTORY_PAGE, 0,
+                                sizeof(skgraph_directory_page));
+        skgraph_add_to_extent(index, blank.data, 1);
+    }
+    skgraph_finish_extent(index);
     return first;
 }
 
 /* Adds the page at this position, unless another backend has. */
 static void extend_directory(skgraph_index *index, uint32 position) {
     Buffer buffer = skgraph_lock_meta(index, BUFFER_LOCK_EXCLUSIVE);
-    place at = place_of(position);
-    BlockNumber extent = InvalidBlockNumber;
+    uint32 last = spread(index, position);
     rbir_change change;
     skgraph_meta_page *meta;
 
@@ -111,22 +156,19 @@ static void extend_directory(skgraph_index *index, uint32 position) {
         UnlockReleaseBuffer(buffer);
         return;
     }
-    if (at.extent >= SKGRAPH_MAX_EXTENTS)
+    if (place_of(last).extent >= SKGRAPH_MAX_EXTENTS)
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
                 errmsg("index \"%s\" cannot hold more clusters",
                        RelationGetRelationName(index->relation)),
                 errhint("Partition the table."));
-    if (at.offset == 0)
-        extent = add_extent(index, at.extent_pages);
 
     change = skgraph_begin_change(index);
     meta = rbir_change_page(&change, buffer);
+    for (uint32 at = position == 0 ? 0 : spread(index, position - 1) + 1; at <= last; at++)
+        if (place_of(at).offset == 0)
+            meta->extents[meta->extent_count++] = add_extent(index, at);
     meta->directory_pages++;
-    if (at.offset == 0) {
-        meta->extents[at.extent] = extent;
-        meta->extent_count = at.extent + 1;
-        rbir_set_used(meta, (char *)&meta->extents[meta->extent_count] - (char *)meta);
-    }
+    rbir_set_used(meta, (char *)&meta->extents[meta->extent_count] - (char *)meta);
     rbir_finish_change(&change);
 }
 

@@ -14,11 +14,23 @@ static inline skgraph_entry *skgraph_entry_in(void *page, uint32 cluster) {
     return &((skgraph_directory_page *)page)->entries[cluster % SKGRAPH_DIRECTORY_FANOUT];
 }
 
+/* Locks the range page that serves this cluster, in an index with filter columns. */
+Buffer skgraph_lock_ranges(skgraph_index *index, uint32 cluster, int mode);
+
 /* Locks the entry's page, adds it to the change, and returns the entry to modify. */
 skgraph_entry *skgraph_change_entry(skgraph_index *index, rbir_change *change, uint32 cluster);
 
 /* Like skgraph_prefetch(), for the start of an entry. */
 const skgraph_entry *skgraph_prefetch_entry(const skgraph_index *index, uint32 cluster);
+
+/* Whether this leads to rows split off since the index had so many clusters. */
+static inline bool skgraph_is_split_since(uint32 right, uint32 clusters) {
+    return right != SKGRAPH_NO_CLUSTER && right >= clusters;
+}
+
+static inline bool skgraph_leads_to_rows(const skgraph_entry *entry, uint32 clusters) {
+    return entry->bounds.reach >= 0 || skgraph_is_split_since(entry->right, clusters);
+}
 
 /* Copies the entry, which must be of this scheme. */
 void skgraph_read_entry(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,

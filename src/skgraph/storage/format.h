@@ -1,7 +1,7 @@
 /*
  * The pages of a skgraph index. docs/internals/skgraph.md explains them and the locks.
  *
- * Pages are never freed or given another kind. Generic WAL drops the hole between pd_lower and
+ * Only overflow pages are ever freed. Generic WAL drops the hole between pd_lower and
  * pd_upper, so pd_lower always covers the last byte in use.
  */
 #ifndef RBIR_SKGRAPH_STORAGE_FORMAT_H
@@ -17,7 +17,9 @@
 
 #define SKGRAPH_MAGIC 0x52424952
 /* Covers the structs below and the sketches. Released indexes must open: see test/upgrade. */
-#define SKGRAPH_VERSION 2
+#define SKGRAPH_VERSION 3
+/* The same pages, but without filter columns or epochs, and with every radius kept up. */
+#define SKGRAPH_RELEASED_VERSION 2
 #define SKGRAPH_META_BLOCK 0
 #define SKGRAPH_CACHE_LINE 64
 
@@ -25,12 +27,13 @@
 #define SKGRAPH_NULL_SCHEME 0
 #define SKGRAPH_SCHEMES (RBIR_LAST_SCHEME + 1)
 /* Room in the meta page, so that a new scheme needs no new format. */
-#define SKGRAPH_SCHEME_ROOM 16
+#define SKGRAPH_SCHEME_ROOM 8
 
 #define SKGRAPH_NO_CLUSTER PG_UINT32_MAX
 #define SKGRAPH_NO_SLICE_GROUP SKGRAPH_META_BLOCK
 #define SKGRAPH_MIRRORED_PAGES 5
 #define SKGRAPH_EDGES 20
+#define SKGRAPH_MAX_FILTERS 8
 #define SKGRAPH_BOX_BYTES 32
 #define SKGRAPH_MAX_EXTENTS (BLCKSZ / 8)
 
@@ -40,6 +43,7 @@ typedef enum skgraph_page_kind {
     SKGRAPH_SKETCH_PAGE,
     SKGRAPH_SIGNATURE_PAGE,
     SKGRAPH_SLICE_PAGE,
+    SKGRAPH_RANGE_PAGE,
 } skgraph_page_kind;
 
 typedef enum skgraph_clustering { SKGRAPH_BALANCED, SKGRAPH_ALGORITHM_1 } skgraph_clustering;
@@ -49,7 +53,7 @@ typedef struct skgraph_header {
     char standard[SizeOfPageHeaderData];
     uint16 kind;
     uint16 scheme; /* of sketch, signature and slice pages */
-    uint32 count;  /* entries, rows, slots ever used, or mirrored pages */
+    uint32 count;  /* entries, rows, slots ever used, mirrored pages, or the epoch */
 } skgraph_header;
 
 typedef struct skgraph_meta_page {
@@ -60,15 +64,27 @@ typedef struct skgraph_meta_page {
     uint32 clustering;
     int32 k;
     double theta;
-    /* Per scheme: where walks along edges start, and the lists of free slots and slice groups. */
+    /*
+     * Per scheme: where searches along edges start, and the lists of free slots and slice groups.
+     * Slice groups past the last open one take no rows, and past the last used one hold none. Those
+     * two are InvalidBlockNumber until VACUUM has closed any.
+     */
     uint32 first_cluster[SKGRAPH_SCHEME_ROOM];
+    BlockNumber last_open_group[SKGRAPH_SCHEME_ROOM];
     BlockNumber free_slots[SKGRAPH_SCHEME_ROOM];
+    BlockNumber last_used_group[SKGRAPH_SCHEME_ROOM];
     BlockNumber last_slice_group[SKGRAPH_SCHEME_ROOM];
-    /* The directory lies in runs of adjacent pages. All its pages but the last are full. */
+    uint32 unused[SKGRAPH_SCHEME_ROOM];
+    /* The directory and its range pages lie in runs of adjacent pages. All but its last are full.
+     */
     uint32 directory_pages;
     uint32 extent_count;
     BlockNumber extents[SKGRAPH_MAX_EXTENTS];
 } skgraph_meta_page;
+
+static inline uint32 skgraph_epoch_of(const skgraph_meta_page *meta) {
+    return meta->header.count;
+}
 
 /* Where a cluster's rows lie among sketches. It may be wider than they need, never narrower. */
 typedef struct skgraph_bounds {
@@ -99,6 +115,42 @@ typedef struct skgraph_directory_page {
 #define SKGRAPH_DIRECTORY_FANOUT                                                                   \
     ((uint32)((BLCKSZ - sizeof(skgraph_directory_page)) / sizeof(skgraph_entry)))
 
+/* The codes of a filter column from low to high. */
+typedef struct skgraph_range {
+    uint64 low, high;
+} skgraph_range;
+
+#define SKGRAPH_EMPTY_RANGE ((skgraph_range){PG_UINT64_MAX, 0})
+
+/* Says whether it grew. */
+static inline bool skgraph_widen_range(skgraph_range *range, skgraph_range by) {
+    bool grows = by.low < range->low || by.high > range->high;
+
+    *range = (skgraph_range){Min(range->low, by.low), Max(range->high, by.high)};
+    return grows;
+}
+
+/*
+ * A range page serves the directory pages that follow it. After the header it has a column of
+ * ranges for each filter column, and one of schemes, which are hints.
+ */
+#define SKGRAPH_UNKNOWN_SCHEME 0xff
+
+static inline uint32 skgraph_ranges_per_page(int filters) {
+    uint32 room = (BLCKSZ - sizeof(skgraph_header)) / (filters * sizeof(skgraph_range) + 1);
+
+    return room - room % SKGRAPH_DIRECTORY_FANOUT;
+}
+
+static inline skgraph_range *skgraph_ranges_in(void *page, int filters, int column) {
+    return (skgraph_range *)((skgraph_header *)page + 1) +
+           (size_t)column * skgraph_ranges_per_page(filters);
+}
+
+static inline uint8 *skgraph_schemes_in(void *page, int filters) {
+    return (uint8 *)skgraph_ranges_in(page, filters, filters);
+}
+
 /* A table row, and the slot of its whole signature. */
 typedef struct skgraph_row {
     BlockNumber block;
@@ -107,8 +159,9 @@ typedef struct skgraph_row {
 } skgraph_row;
 
 /*
- * Followed by columns: the sketches' heads, their tails, a skgraph_row for each, and the center's
- * signature. Fields marked "first" count only on a cluster's first page.
+ * Followed by columns: the sketches' heads, their tails, a skgraph_row for each, the center's
+ * signature, and the codes of each filter column. Fields marked "first" count only on a cluster's
+ * first page.
  */
 typedef struct skgraph_sketch_page {
     skgraph_header header;
@@ -117,7 +170,8 @@ typedef struct skgraph_sketch_page {
     BlockNumber next;    /* the overflow page; a cluster that has one never splits */
     BlockNumber filling; /* first: the pages before this one are full */
     double multiple;     /* first: the radius around the center, in thetas (Definition 3) */
-    uint64 unused;
+    uint32 freed_in;     /* the epoch in which VACUUM unlinked this overflow page, or 0 */
+    uint32 unused;
 } skgraph_sketch_page;
 
 /* Followed by slots of (heap TID, signature). A free slot has an invalid TID. */

@@ -12,11 +12,13 @@
 /* About what memory delivers while one buffer is released and the next is locked. */
 #define LATE_HEAD_BYTES (14 * SKGRAPH_CACHE_LINE)
 
-skgraph_layout skgraph_layouts[SKGRAPH_SCHEMES];
+skgraph_layout skgraph_layouts[SKGRAPH_MAX_FILTERS + 1][SKGRAPH_SCHEMES];
 
-static skgraph_layout plan_layout(int number) {
-    skgraph_layout layout = {.number = number, .scheme = rbir_scheme_by_number(number)};
-    int room = BLCKSZ - sizeof(skgraph_sketch_page) - SKGRAPH_CACHE_LINE;
+static skgraph_layout plan_layout(int number, int filters) {
+    skgraph_layout layout = {
+        .number = number, .filters = filters, .scheme = rbir_scheme_by_number(number)};
+    int code_bytes = filters * (int)sizeof(uint64);
+    int room = BLCKSZ - (int)sizeof(skgraph_sketch_page) - SKGRAPH_CACHE_LINE - code_bytes;
 
     if (layout.scheme) {
         layout.sketcher = layout.scheme->sketcher;
@@ -28,15 +30,16 @@ static skgraph_layout plan_layout(int number) {
     }
     layout.sketch_bytes = layout.head_bytes + layout.tail_bytes;
     layout.box_bytes = Min(layout.head_bytes, SKGRAPH_BOX_BYTES);
-    layout.capacity =
-        Min((room - layout.signature_bytes) / (layout.sketch_bytes + (int)sizeof(skgraph_row)),
-            RBIR_MAX_SKETCH_RUN);
+    layout.capacity = Min((room - layout.signature_bytes) /
+                              (layout.sketch_bytes + (int)sizeof(skgraph_row) + code_bytes),
+                          RBIR_MAX_SKETCH_RUN);
     layout.tails_at =
         (int)TYPEALIGN(SKGRAPH_CACHE_LINE,
                        sizeof(skgraph_sketch_page) + (size_t)layout.capacity * layout.head_bytes);
     layout.late_heads_at = Max((int)sizeof(skgraph_sketch_page), layout.tails_at - LATE_HEAD_BYTES);
     layout.rows_at = layout.tails_at + layout.capacity * layout.tail_bytes;
     layout.center_at = layout.rows_at + layout.capacity * (int)sizeof(skgraph_row);
+    layout.codes_at = (int)TYPEALIGN(sizeof(uint64), layout.center_at + layout.signature_bytes);
     layout.slot_bytes = (int)SHORTALIGN(sizeof(ItemPointerData) + layout.signature_bytes);
     layout.slots = (int)(BLCKSZ - sizeof(skgraph_signature_page)) / layout.slot_bytes;
     if (layout.is_sliced)
@@ -48,6 +51,7 @@ static skgraph_layout plan_layout(int number) {
 }
 
 void skgraph_plan_layouts(void) {
-    for (int number = 0; number < SKGRAPH_SCHEMES; number++)
-        skgraph_layouts[number] = plan_layout(number);
+    for (int filters = 0; filters <= SKGRAPH_MAX_FILTERS; filters++)
+        for (int number = 0; number < SKGRAPH_SCHEMES; number++)
+            skgraph_layouts[filters][number] = plan_layout(number, filters);
 }

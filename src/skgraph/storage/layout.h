@@ -13,18 +13,15 @@ typedef struct skgraph_layout {
     int head_bytes, tail_bytes, sketch_bytes, box_bytes, signature_bytes;
     int capacity;      /* rows of a sketch page */
     int late_heads_at; /* from here on, heads are prefetched between pages, not by the filter */
-    int tails_at, rows_at, center_at;
+    int tails_at, rows_at, center_at, codes_at;
+    int filters;
     int slot_bytes;
     int slots;                   /* of a signature page */
     int built_rows, built_slots; /* those that a build fills */
 } skgraph_layout;
 
-/* Filled once, when the library is loaded. */
-extern skgraph_layout skgraph_layouts[SKGRAPH_SCHEMES];
+/* Filled once, when the library is loaded: for each number of filter columns. */
+extern skgraph_layout skgraph_layouts[SKGRAPH_MAX_FILTERS + 1][SKGRAPH_SCHEMES];
 void skgraph_plan_layouts(void);
-
-static inline const skgraph_layout *skgraph_layout_of(int scheme_number) {
-    return &skgraph_layouts[scheme_number];
-}
 
 #endif

@@ -15,6 +15,39 @@ Buffer skgraph_lock_slice_page(skgraph_index *index, const skgraph_layout *layou
     return buffer;
 }
 
+skgraph_slice_header skgraph_read_slice_header(skgraph_index *index, const skgraph_layout *layout,
+                                               BlockNumber group) {
+    Buffer buffer = skgraph_lock_slice_page(index, layout, group, 0, BUFFER_LOCK_SHARE);
+    skgraph_slice_header header = *(const skgraph_slice_header *)rbir_page(buffer);
+
+    UnlockReleaseBuffer(buffer);
+    return header;
+}
+
+BlockNumber skgraph_reopen_slice_group(skgraph_index *index, const skgraph_layout *layout) {
+    int scheme = layout->number;
+    BlockNumber last_open = index->meta.last_open_group[scheme];
+    BlockNumber group = index->meta.last_slice_group[scheme], previous;
+    rbir_change change;
+    skgraph_meta_page *meta;
+
+    if (last_open == InvalidBlockNumber)
+        return SKGRAPH_NO_SLICE_GROUP;
+    while ((previous = skgraph_read_slice_header(index, layout, group).previous) > last_open)
+        group = previous;
+
+    change = skgraph_begin_change(index);
+    meta = rbir_change_page(&change, skgraph_lock_meta(index, BUFFER_LOCK_EXCLUSIVE));
+    if (meta->last_open_group[scheme] == last_open) {
+        meta->last_open_group[scheme] =
+            group == meta->last_slice_group[scheme] ? InvalidBlockNumber : group;
+        meta->last_used_group[scheme] =
+            Max(meta->last_used_group[scheme], meta->last_open_group[scheme]);
+    }
+    rbir_finish_change(&change);
+    return group;
+}
+
 Buffer skgraph_lock_mirrored(skgraph_index *index, const skgraph_layout *layout,
                              const skgraph_slice_header *first, int place) {
     BlockNumber block = first->mirrored[place];
@@ -43,7 +76,8 @@ static void add_slice_group(skgraph_index *index, const skgraph_layout *layout,
     skgraph_format_page(page, SKGRAPH_SLICE_PAGE, layout->number, BLCKSZ);
     page->previous = previous;
     page->group = group = skgraph_begin_extent(index);
-    skgraph_finish_extent(index, page, layout->slice_pages);
+    skgraph_add_to_extent(index, page, layout->slice_pages);
+    skgraph_finish_extent(index);
 
     change = skgraph_begin_change(index);
     ((skgraph_meta_page *)rbir_change_page(&change, buffer))->last_slice_group[layout->number] =

@@ -1,5 +1,7 @@
-/* Signature pages: slots that hold whole signatures and never move. */
+/* Signature pages: slots that hold whole signatures. */
 #include "skgraph/storage/slots.h"
+
+#include "miscadmin.h"
 
 #include "skgraph/storage/slice_groups.h"
 
@@ -57,9 +59,10 @@ void skgraph_list_free_slots(skgraph_index *index, rbir_change *change, Buffer b
     meta->free_slots[page->header.scheme] = BufferGetBlockNumber(buffer);
 }
 
-static void list_new_page(skgraph_index *index, const skgraph_layout *layout) {
+static BlockNumber list_new_page(skgraph_index *index, const skgraph_layout *layout) {
     Buffer group = layout->is_sliced ? skgraph_lock_open_slice_group(index, layout) : InvalidBuffer;
     Buffer buffer = skgraph_new_page(index);
+    BlockNumber block = BufferGetBlockNumber(buffer);
     rbir_change change = skgraph_begin_change(index);
     skgraph_signature_page *page = rbir_change_page(&change, buffer);
 
@@ -69,10 +72,11 @@ static void list_new_page(skgraph_index *index, const skgraph_layout *layout) {
 
         page->group = first->group;
         page->place = first->header.count++;
-        first->mirrored[page->place] = BufferGetBlockNumber(buffer);
+        first->mirrored[page->place] = block;
     }
     skgraph_list_free_slots(index, &change, buffer, page);
     rbir_finish_change(&change);
+    return block;
 }
 
 /* Takes a full page off the list if it is still at the front, and releases it. */
@@ -104,6 +108,11 @@ static bool find_free_slot(skgraph_index *index, const skgraph_layout *layout, B
     *buffer =
         skgraph_lock(index, block, BUFFER_LOCK_EXCLUSIVE, SKGRAPH_SIGNATURE_PAGE, layout->number);
     page = rbir_page(*buffer);
+    if (layout->is_sliced && !index->is_building) {
+        skgraph_read_meta(index);
+        if (skgraph_is_closed(index, rbir_page(*buffer)))
+            return false;
+    }
     /* A build frees no slots. */
     for (*slot = index->is_building ? page->count : 0; *slot < slots; ++*slot)
         if (!skgraph_used_slot(page, layout, *slot))
@@ -111,11 +120,67 @@ static bool find_free_slot(skgraph_index *index, const skgraph_layout *layout, B
     return false;
 }
 
-static Buffer lock_free_slot(skgraph_index *index, const skgraph_layout *layout, BlockNumber near,
-                             uint16 *slot) {
-    int slots = index->is_building ? layout->built_slots : layout->slots;
+BlockNumber skgraph_list_slice_group(skgraph_index *index, const skgraph_layout *layout,
+                                     BlockNumber group) {
+    skgraph_slice_header first = skgraph_read_slice_header(index, layout, group);
+
+    for (int place = 0; place < (int)first.header.count; place++) {
+        Buffer buffer;
+        uint16 slot;
+
+        if (find_free_slot(index, layout, first.mirrored[place], layout->slots, &buffer, &slot)) {
+            rbir_change change = skgraph_begin_change(index);
+
+            skgraph_list_free_slots(index, &change, buffer, rbir_change_page(&change, buffer));
+            rbir_finish_change(&change);
+        } else {
+            UnlockReleaseBuffer(buffer);
+        }
+    }
+    return first.previous;
+}
+
+void skgraph_clear_free_slots(skgraph_index *index, const skgraph_layout *layout) {
+    for (BlockNumber turns = RelationGetNumberOfBlocks(index->relation); turns > 0; turns--) {
+        CHECK_FOR_INTERRUPTS();
+        skgraph_read_meta(index);
+        if (index->meta.free_slots[layout->number] == InvalidBlockNumber)
+            return;
+        unlist_page(index, layout,
+                    skgraph_lock(index, index->meta.free_slots[layout->number],
+                                 BUFFER_LOCK_EXCLUSIVE, SKGRAPH_SIGNATURE_PAGE, layout->number));
+    }
+}
+
+static void list_more_slots(skgraph_index *index, const skgraph_layout *layout) {
+    BlockNumber group = skgraph_reopen_slice_group(index, layout);
+
+    if (group == SKGRAPH_NO_SLICE_GROUP)
+        list_new_page(index, layout);
+    else
+        skgraph_list_slice_group(index, layout, group);
+}
+
+/* Each process of a build fills pages of its own, so that a cluster's slots lie together. */
+static Buffer lock_own_slot(skgraph_index *index, const skgraph_layout *layout, uint16 *slot) {
     Buffer buffer;
 
+    for (;; index->own_slots = list_new_page(index, layout)) {
+        if (index->own_slots == InvalidBlockNumber)
+            continue;
+        if (find_free_slot(index, layout, index->own_slots, layout->built_slots, &buffer, slot))
+            return buffer;
+        UnlockReleaseBuffer(buffer);
+    }
+}
+
+static Buffer lock_free_slot(skgraph_index *index, const skgraph_layout *layout, BlockNumber near,
+                             uint16 *slot) {
+    int slots = layout->slots;
+    Buffer buffer;
+
+    if (index->is_building && index->meta.clustering == SKGRAPH_BALANCED)
+        return lock_own_slot(index, layout, slot);
     /* Scans of slice groups gain nothing from like rows lying together. */
     if (near != InvalidBlockNumber && !layout->is_sliced) {
         if (find_free_slot(index, layout, near, slots, &buffer, slot))
@@ -126,25 +191,29 @@ static Buffer lock_free_slot(skgraph_index *index, const skgraph_layout *layout,
         BlockNumber block = index->meta.free_slots[layout->number];
 
         if (block == InvalidBlockNumber) {
-            list_new_page(index, layout);
+            list_more_slots(index, layout);
         } else if (find_free_slot(index, layout, block, slots, &buffer, slot)) {
             return buffer;
-        } else if (slots < layout->slots || ++unlisted > MOST_UNLISTED) {
+        } else if (++unlisted > MOST_UNLISTED) {
             UnlockReleaseBuffer(buffer);
-            list_new_page(index, layout);
+            list_more_slots(index, layout);
+            unlisted = 0;
         } else {
             unlist_page(index, layout, buffer);
         }
     }
 }
 
-void skgraph_store_signature(skgraph_index *index, rbir_change *change,
-                             const skgraph_layout *layout, const uint8 *signature,
-                             skgraph_row *row) {
+void *skgraph_store_signature(skgraph_index *index, rbir_change *change,
+                              const skgraph_layout *layout, const uint8 *signature,
+                              skgraph_row *row) {
     Buffer buffer = lock_free_slot(index, layout, row->block, &row->slot);
+    void *page;
 
     row->block = BufferGetBlockNumber(buffer);
     if (layout->is_sliced)
         skgraph_mirror_slot(index, layout, buffer, row->slot, signature);
-    fill_slot(rbir_change_page(change, buffer), layout, row, signature);
+    page = rbir_change_page(change, buffer);
+    fill_slot(page, layout, row, signature);
+    return page;
 }

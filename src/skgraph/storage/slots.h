@@ -1,4 +1,4 @@
-/* Signature pages: slots that hold whole signatures and never move. */
+/* Signature pages: slots that hold whole signatures. Only a sliced scheme's ever move. */
 #ifndef RBIR_SKGRAPH_STORAGE_SLOTS_H
 #define RBIR_SKGRAPH_STORAGE_SLOTS_H
 
@@ -46,14 +46,21 @@ bool skgraph_read_signature(skgraph_index *index, const skgraph_layout *layout,
 
 /*
  * Adds to a change: fills a free slot, and points the row to it. If the row already names a block,
- * that page is tried first, except in a sliced scheme.
+ * that page is tried first, except in a sliced scheme. Returns the image of the page.
  */
-void skgraph_store_signature(skgraph_index *index, rbir_change *change,
-                             const skgraph_layout *layout, const uint8 *signature,
-                             skgraph_row *row);
+void *skgraph_store_signature(skgraph_index *index, rbir_change *change,
+                              const skgraph_layout *layout, const uint8 *signature,
+                              skgraph_row *row);
 
 /* Adds to a change that holds the page's image: lists it as having free slots, if it is not. */
 void skgraph_list_free_slots(skgraph_index *index, rbir_change *change, Buffer buffer,
                              skgraph_signature_page *page);
+
+/* Lists the pages of a slice group that have free slots, and returns the group before. */
+BlockNumber skgraph_list_slice_group(skgraph_index *index, const skgraph_layout *layout,
+                                     BlockNumber group);
+
+/* Takes the pages off the list, though others may add some meanwhile. */
+void skgraph_clear_free_slots(skgraph_index *index, const skgraph_layout *layout);
 
 #endif

@@ -72,6 +72,45 @@ int skgraph_bisect(skgraph_member *members, int count, int bytes, skgraph_poles 
     return take_sides(members, count, poles);
 }
 
+#define ST_SORT sort_by_column
+#define ST_ELEMENT_TYPE skgraph_member
+#define ST_COMPARE(a, b, column)                                                                   \
+    (((a)->codes[*(column)] > (b)->codes[*(column)]) -                                             \
+     ((a)->codes[*(column)] < (b)->codes[*(column)]))
+#define ST_COMPARE_ARG_TYPE const int
+#define ST_CHECK_FOR_INTERRUPTS
+#define ST_SCOPE static
+#define ST_DEFINE
+#include "lib/sort_template.h"
+
+bool skgraph_part_by_column(skgraph_member *members, int count, uint32 columns, uint32 turn,
+                            skgraph_parting *parting) {
+    int varying[SKGRAPH_MAX_FILTERS], choices = 0, first = count / 2, end = count / 2, column;
+    uint64 median;
+
+    for (column = 0; columns >> column != 0; column++) {
+        bool varies = false;
+
+        for (int i = 1; i < count && !varies && columns >> column & 1; i++)
+            varies = members[i].codes[column] != members[0].codes[column];
+        if (varies)
+            varying[choices++] = column;
+    }
+    if (choices == 0)
+        return false;
+    column = varying[turn % choices];
+    sort_by_column(members, count, &column);
+
+    median = members[first].codes[column];
+    while (first > 0 && members[first - 1].codes[column] == median)
+        first--;
+    while (end < count && members[end].codes[column] == median)
+        end++;
+    *parting = first >= count - end ? (skgraph_parting){column, median, first}
+                                    : (skgraph_parting){column, median + 1, end};
+    return true;
+}
+
 /* Selects by the bits of the side, from the top: linear in time for any input, ties included. */
 void skgraph_cut(skgraph_member *members, int count, int cut) {
     int32 low = PG_INT32_MAX, high = PG_INT32_MIN;

@@ -29,7 +29,8 @@ typedef struct target {
     const skgraph_layout *layout;
     uint32 cluster;
     skgraph_entry entry;
-    skgraph_ball ball;
+    bool keeps_radius;
+    skgraph_ball ball; /* only if so */
     skgraph_sketch_page first;
 } target;
 
@@ -44,7 +45,9 @@ static void lock_target(target *to, skgraph_index *index, const skgraph_layout *
     skgraph_read_entry(index, layout, cluster, &to->entry);
     buffer = skgraph_lock_sketches(index, layout, cluster, block, BUFFER_LOCK_SHARE);
     to->first = *(const skgraph_sketch_page *)rbir_page(buffer);
-    skgraph_get_ball(index, layout, buffer, &to->ball);
+    to->keeps_radius = layout->scheme && skgraph_keeps_radii(index);
+    if (to->keeps_radius)
+        skgraph_get_ball(index, layout, buffer, &to->ball);
     UnlockReleaseBuffer(buffer);
 }
 
@@ -90,12 +93,18 @@ static BlockNumber find_room(const target *to) {
 }
 
 static double multiple_to_hold(const target *to, const skgraph_member *member) {
-    const rbir_scheme *scheme = to->layout->scheme;
     double theta = skgraph_theta(to->index, to->layout);
-    double distance = scheme ? scheme->distance(member->signature, to->ball.center) : 0;
+    double distance =
+        to->keeps_radius ? to->layout->scheme->distance(member->signature, to->ball.center) : 0;
 
-    return distance <= to->ball.multiple * theta ? to->ball.multiple
-                                                 : skgraph_multiple_for(distance, theta);
+    return distance <= to->first.multiple * theta ? to->first.multiple
+                                                  : skgraph_multiple_for(distance, theta);
+}
+
+static void ranges_of(const skgraph_layout *layout, const skgraph_member *member,
+                      skgraph_range *ranges) {
+    for (int column = 0; column < layout->filters; column++)
+        ranges[column] = (skgraph_range){member->codes[column], member->codes[column]};
 }
 
 /* A search fetches the signatures of one cluster together, so they do best to share pages. */
@@ -115,11 +124,15 @@ static void put_row(target *to, const skgraph_member *member) {
     double multiple = multiple_to_hold(to, member);
     bool widens = skgraph_widen_bounds(&to->entry, layout, member->sketch);
     skgraph_member placed = *member;
-    rbir_change change = skgraph_begin_change(to->index);
+    skgraph_range ranges[SKGRAPH_MAX_FILTERS];
     skgraph_sketch_page *first = NULL;
+    rbir_change change;
     void *page;
 
-    if (is_first || multiple != to->ball.multiple || block != to->first.filling) {
+    ranges_of(layout, member, ranges);
+    skgraph_widen_ranges(to->index, layout, to->cluster, ranges);
+    change = skgraph_begin_change(to->index);
+    if (is_first || multiple != to->first.multiple || block != to->first.filling) {
         first = rbir_change_page(&change, lock_page(to, to->entry.block, BUFFER_LOCK_EXCLUSIVE));
         first->multiple = multiple;
         first->filling = is_first ? InvalidBlockNumber : block;
@@ -149,22 +162,45 @@ void skgraph_append_row(skgraph_index *index, const skgraph_layout *layout, uint
     unlock_target(&to);
 }
 
-/* Whether the cluster is full of equal sketches, which no split could part. */
+/* Whether each discrete column has one code in these ranges, and, if given, one of these. */
+static bool are_uniform(const skgraph_index *index, const skgraph_range *ranges,
+                        const uint64 *codes) {
+    for (int column = 0; column < index->columns.filters; column++)
+        if (index->columns.discrete >> column & 1 &&
+            (ranges[column].low != ranges[column].high ||
+             (codes && codes[column] != ranges[column].low)))
+            return false;
+    return true;
+}
+
+/* Whether the cluster is full of equal sketches and discrete codes, which no split could part. */
 static bool holds_duplicates(const target *to) {
     const skgraph_layout *layout = to->layout;
+    skgraph_range ranges[SKGRAPH_MAX_FILTERS];
     Buffer buffer;
-    bool is_equal = true;
+    bool is_equal;
 
     if (to->first.next != InvalidBlockNumber)
         return true;
     if ((int)to->first.header.count < layout->capacity || to->entry.bounds.reach > 0)
         return false;
     buffer = lock_page(to, to->entry.block, BUFFER_LOCK_SHARE);
+    skgraph_find_ranges(rbir_page(buffer), layout, ranges);
+    is_equal = are_uniform(to->index, ranges, NULL);
     for (int row = 0; row < layout->capacity && is_equal; row++)
         is_equal = memcmp(skgraph_tail_in(rbir_page(buffer), layout, row),
                           to->entry.centroid + layout->head_bytes, layout->tail_bytes) == 0;
     UnlockReleaseBuffer(buffer);
     return is_equal;
+}
+
+static bool is_duplicate(const target *to, const skgraph_member *member) {
+    skgraph_range ranges[SKGRAPH_MAX_FILTERS];
+
+    if (memcmp(member->sketch, to->entry.centroid, to->layout->sketch_bytes) != 0)
+        return false;
+    skgraph_read_ranges(to->index, to->cluster, ranges);
+    return are_uniform(to->index, ranges, member->codes);
 }
 
 typedef enum outcome { INSERTED, REFUSED, RETRY } outcome;
@@ -178,7 +214,7 @@ static outcome offer_row(skgraph_index *index, const skgraph_layout *layout,
 
     lock_target(&to, index, layout, near->cluster, near->block);
     if (holds_duplicates(&to)) {
-        if (memcmp(member->sketch, to.entry.centroid, layout->sketch_bytes) != 0)
+        if (!is_duplicate(&to, member))
             result = REFUSED;
     } else if ((int)to.first.header.count == layout->capacity) {
         if (may_split)
@@ -190,9 +226,13 @@ static outcome offer_row(skgraph_index *index, const skgraph_layout *layout,
     unlock_target(&to);
 
     if (result == RETRY) {
+        skgraph_fit_ranges(index, layout, new_cluster);
+        skgraph_fit_ranges(index, layout, near->cluster);
         skgraph_link_cluster(index, layout, new_cluster);
-        skgraph_link_cluster(index, layout, near->cluster);
     }
+    /* A cluster that was empty may have lost its edges, or moved. */
+    if (result == RETRY || (result == INSERTED && to.first.header.count == 0))
+        skgraph_link_cluster(index, layout, near->cluster);
     return result;
 }
 
@@ -203,7 +243,7 @@ static uint32 found_cluster(skgraph_index *index, const skgraph_layout *layout,
 
     skgraph_draft_empty_cluster(layout, center, multiple, &draft);
     cluster = skgraph_add_cluster(index, layout, &draft, only_first);
-    if (layout->scheme)
+    if (layout->scheme && index->meta.clustering != SKGRAPH_BALANCED)
         skgraph_link_cluster(index, layout, cluster);
     return cluster;
 }
@@ -218,10 +258,10 @@ static outcome offer_to(skgraph_index *index, const skgraph_layout *layout, uint
 }
 
 static outcome offer_to_thinned(skgraph_index *index, const skgraph_layout *layout,
-                                const skgraph_member *member) {
+                                const skgraph_selection *alike, const skgraph_member *member) {
     skgraph_neighbor nearest[THINNED_CLUSTERS];
-    int count = skgraph_follow_edges(index, layout, member->sketch, SKGRAPH_NO_CLUSTER,
-                                     THINNED_CLUSTERS, true, nearest);
+    int count =
+        skgraph_follow_edges(index, layout, member->sketch, alike, THINNED_CLUSTERS, true, nearest);
     outcome result = REFUSED;
 
     for (int i = 0; i < count && result == REFUSED; i++)
@@ -238,10 +278,19 @@ static void insert_balanced(skgraph_index *index, const skgraph_layout *layout,
 
     for (outcome result = RETRY; result != INSERTED;) {
         skgraph_neighbor nearest[NEAR_CLUSTERS];
-        int count = skgraph_follow_edges(index, layout, member->sketch, SKGRAPH_NO_CLUSTER,
-                                         NEAR_CLUSTERS, true, nearest);
+        skgraph_range ranges[SKGRAPH_MAX_FILTERS];
+        skgraph_selection selection;
+        const skgraph_selection *alike = NULL;
         uint32 cluster;
+        int count;
 
+        if (index->columns.discrete != 0) {
+            ranges_of(layout, member, ranges);
+            selection = skgraph_select_alike(index, layout, ranges);
+            alike = &selection;
+        }
+        count = skgraph_follow_edges(index, layout, member->sketch, alike, NEAR_CLUSTERS, true,
+                                     nearest);
         result = REFUSED;
         for (int i = 0; i < Min(count, choices) && result == REFUSED; i++)
             if (100 * nearest[i].l1 <= (100 + SPILL_PERCENT) * nearest[0].l1)
@@ -250,7 +299,7 @@ static void insert_balanced(skgraph_index *index, const skgraph_layout *layout,
             skgraph_recycle_cluster(index, layout, nearest[0].cluster, member, &cluster))
             result = offer_to(index, layout, cluster, member);
         if (result == REFUSED)
-            result = offer_to_thinned(index, layout, member);
+            result = offer_to_thinned(index, layout, alike, member);
         for (int i = 0; i < count && result == REFUSED; i++)
             result = offer_row(index, layout, &nearest[i], member, true);
         if (result == REFUSED)
@@ -276,13 +325,16 @@ void skgraph_insert_row(skgraph_index *index, const skgraph_layout *layout,
     skgraph_append_row(index, layout, cluster, member);
 }
 
-void skgraph_prepare_row(skgraph_new_row *row, Datum value, bool is_null, ItemPointer tid) {
-    row->member = (skgraph_member){row->sketch, row->sketch, {InvalidBlockNumber, 0, *tid}, 0};
-    row->layout = skgraph_layout_of(SKGRAPH_NULL_SCHEME);
-    if (!is_null) {
-        rbir_value signature = rbir_value_of(value);
+void skgraph_prepare_row(skgraph_new_row *row, const skgraph_index *index, const Datum *values,
+                         const bool *is_null, ItemPointer tid) {
+    row->member =
+        (skgraph_member){row->sketch, row->sketch, row->codes, {InvalidBlockNumber, 0, *tid}, 0};
+    row->layout = skgraph_layout_of(index, SKGRAPH_NULL_SCHEME);
+    skgraph_encode_row(index->relation, &index->columns, values, is_null, row->codes);
+    if (!is_null[index->columns.signature]) {
+        rbir_value signature = rbir_value_of(values[index->columns.signature]);
 
-        row->layout = skgraph_layout_of(signature.scheme->number);
+        row->layout = skgraph_layout_of(index, signature.scheme->number);
         row->member.signature = signature.bytes;
         row->layout->sketcher->sketch(signature.bytes, row->sketch);
     }
@@ -296,8 +348,8 @@ bool skgraph_insert(Relation relation, Datum *values, bool *is_null, ItemPointer
     skgraph_new_row row;
     skgraph_index index;
 
-    skgraph_prepare_row(&row, values[0], is_null[0], tid);
     skgraph_open(&index, relation);
+    skgraph_prepare_row(&row, &index, values, is_null, tid);
     skgraph_insert_row(&index, row.layout, &row.member);
     MemoryContextSwitchTo(caller);
     MemoryContextDelete(scratch);

@@ -10,10 +10,12 @@
 typedef struct skgraph_new_row {
     const skgraph_layout *layout;
     skgraph_member member;
+    uint64 codes[SKGRAPH_MAX_FILTERS];
     uint8 sketch[RBIR_MAX_SKETCH_BYTES];
 } skgraph_new_row;
 
-void skgraph_prepare_row(skgraph_new_row *row, Datum value, bool is_null, ItemPointer tid);
+void skgraph_prepare_row(skgraph_new_row *row, const skgraph_index *index, const Datum *values,
+                         const bool *is_null, ItemPointer tid);
 
 /* Chooses a cluster as the index's clustering says, and adds the row. */
 void skgraph_insert_row(skgraph_index *index, const skgraph_layout *layout,

@@ -1,8 +1,9 @@
 /*
  * Reusing empty clusters, so that an index whose content moves on does not grow.
  *
- * Rows cannot move to an old cluster, since a walk may have passed it. But an empty one can move to
- * where new rows arrive: it keeps its id and its `right`, which is all that a walk needs of it.
+ * An insert cannot move rows to an old cluster, since a walk may have passed it. But an empty one
+ * can move to where new rows arrive: it keeps its id and its `right`, which is all that a walk
+ * needs of it.
  */
 #include "skgraph/write/recycle.h"
 
@@ -10,7 +11,7 @@
 #include "storage/lmgr.h"
 
 #include "skgraph/storage/directory.h"
-#include "skgraph/graph/edges.h"
+#include "skgraph/storage/ranges.h"
 
 /* A sample of the directory finds empty clusters once they are many enough to matter. */
 #define SAMPLED_PAGES 4
@@ -62,6 +63,7 @@ bool skgraph_recycle_cluster(skgraph_index *index, const skgraph_layout *layout,
                              const skgraph_member *member, uint32 *recycled) {
     uint32 seed = hash_bytes((const unsigned char *)&member->row.tid, sizeof(ItemPointerData));
     skgraph_entry beside;
+    skgraph_range ranges[SKGRAPH_MAX_FILTERS];
     skgraph_draft draft;
     BlockNumber block = InvalidBlockNumber;
     bool is_moved;
@@ -77,8 +79,10 @@ bool skgraph_recycle_cluster(skgraph_index *index, const skgraph_layout *layout,
 
     LockPage(index->relation, block, ExclusiveLock);
     is_moved = move_empty(index, layout, *recycled, block, &draft);
+    if (is_moved && layout->filters > 0) {
+        skgraph_read_ranges(index, full, ranges);
+        skgraph_set_ranges(index, layout, *recycled, ranges);
+    }
     UnlockPage(index->relation, block, ExclusiveLock);
-    if (is_moved)
-        skgraph_link_cluster(index, layout, *recycled);
     return is_moved;
 }

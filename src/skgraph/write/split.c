@@ -1,36 +1,47 @@
 /* Splitting a full cluster. Only sketch rows move. */
 #include "skgraph/write/split.h"
 
+#include "common/hashfn.h"
+
 #include "skgraph/write/bisect.h"
 #include "skgraph/storage/directory.h"
-#include "skgraph/storage/slots.h"
 
 /* Each half gets at least this part of the rows. */
 #define LEAST_PART 3
 
-/* The page lock keeps VACUUM from these rows, and so from their slots. */
+/* Without their signatures. */
 static skgraph_member *read_members(skgraph_index *index, const skgraph_layout *layout,
                                     uint32 cluster, BlockNumber block) {
-    size_t stride = layout->sketch_bytes + layout->signature_bytes;
+    size_t code_bytes = layout->filters * sizeof(uint64),
+           stride = code_bytes + layout->sketch_bytes;
     skgraph_member *members = palloc(layout->capacity * (sizeof(skgraph_member) + stride));
     uint8 *data = (uint8 *)(members + layout->capacity);
     Buffer buffer = skgraph_lock_sketches(index, layout, cluster, block, BUFFER_LOCK_SHARE);
 
-    for (int i = 0; i < layout->capacity; i++) {
-        members[i].row = skgraph_rows_in(rbir_page(buffer), layout)[i];
-        members[i].sketch = data + i * stride;
-        skgraph_get_sketch(rbir_page(buffer), layout, i, data + i * stride);
+    for (int i = 0; i < layout->capacity; i++, data += stride) {
+        members[i] = (skgraph_member){.codes = (uint64 *)data,
+                                      .sketch = data + code_bytes,
+                                      .row = skgraph_rows_in(rbir_page(buffer), layout)[i]};
+        skgraph_get_codes(rbir_page(buffer), layout, i, (uint64 *)data);
+        skgraph_get_sketch(rbir_page(buffer), layout, i, data + code_bytes);
     }
     UnlockReleaseBuffer(buffer);
-
-    for (int i = 0; i < layout->capacity; i++) {
-        uint8 *signature = data + i * stride + layout->sketch_bytes;
-
-        members[i].signature = signature;
-        if (!skgraph_read_signature(index, layout, &members[i].row, signature))
-            skgraph_report_damage(index, block, "a row has lost its signature");
-    }
     return members;
+}
+
+/* By a discrete column if the rows differ in one, so that few clusters hold each value. */
+static int divide(skgraph_index *index, const skgraph_layout *layout, skgraph_member *members) {
+    uint32 turn = hash_bytes((const unsigned char *)&members[0].row.tid, sizeof(ItemPointerData));
+    int count = layout->capacity, cut;
+    skgraph_parting parting;
+    skgraph_poles poles;
+
+    if (skgraph_part_by_column(members, count, index->columns.discrete, turn, &parting))
+        return parting.cut;
+    cut = skgraph_bisect(members, count, layout->sketch_bytes, &poles);
+    cut = Max(count / LEAST_PART, Min(cut, count - count / LEAST_PART));
+    skgraph_cut(members, count, cut);
+    return cut;
 }
 
 /* One record writes both pages and both entries, so a crash leaves either cluster or both. */
@@ -62,11 +73,8 @@ uint32 skgraph_split(skgraph_index *index, const skgraph_layout *layout, uint32 
     int count = layout->capacity;
     skgraph_member *members = read_members(index, layout, cluster, block);
     skgraph_draft halves[2];
-    skgraph_poles poles;
-    int cut = skgraph_bisect(members, count, layout->sketch_bytes, &poles);
+    int cut = divide(index, layout, members);
 
-    cut = Max(count / LEAST_PART, Min(cut, count - count / LEAST_PART));
-    skgraph_cut(members, count, cut);
     skgraph_draft_cluster(index, layout, members, cut, &halves[0]);
     skgraph_draft_cluster(index, layout, members + cut, count - cut, &halves[1]);
     pfree(members);

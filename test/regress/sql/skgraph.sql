@@ -18,7 +18,8 @@ CREATE INDEX ON ruler USING skgraph (sig) INCLUDE (id);
 CREATE INDEX ON ruler USING skgraph (sig DESC);
 CREATE UNIQUE INDEX ON ruler USING skgraph (sig);
 SET skgraph.search = 'fast';
-SET skgraph.probes = 0;
+SET skgraph.probes = -1;
+SET skgraph.recall = 1.5;
 SET skgraph.lists = 1;
 SHOW skgraph.search;
 
@@ -132,7 +133,7 @@ SELECT id FROM few WHERE signature_scheme(sig) = 'color' ORDER BY sig <-> color_
 DELETE FROM few WHERE id = 1000;
 SELECT id FROM few ORDER BY sig <-> spot(0) LIMIT 1;
 
-SELECT amvalidate(oid) FROM pg_opclass WHERE opcmethod = (SELECT oid FROM pg_am WHERE amname = 'skgraph');
+SELECT bool_and(amvalidate(oid)) FROM pg_opclass WHERE opcmethod = (SELECT oid FROM pg_am WHERE amname = 'skgraph');
 CREATE OPERATOR CLASS wrong_ops FOR TYPE bitsignature USING skgraph AS OPERATOR 1 =;
 SELECT amvalidate(oid) FROM pg_opclass WHERE opcname = 'wrong_ops';
 

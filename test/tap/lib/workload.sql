@@ -10,6 +10,8 @@ BEGIN
                          regions regionset)
         WITH (autovacuum_enabled = off);
     EXECUTE format('CREATE INDEX ON photos USING skgraph (sig) WITH (clustering = %L)', clustering);
+    EXECUTE format('CREATE INDEX photos_filter_idx ON photos USING skgraph ((id %% 5), sig, note)
+                    WITH (clustering = %L)', clustering);
     -- Lists of some thirty rows, so that merges are always under way.
     CREATE INDEX ON photos USING skregions (regions) WITH (list_limit = 16);
     DELETE FROM ledger;
@@ -29,6 +31,8 @@ CREATE FUNCTION write_batch(who integer, scheme text) RETURNS integer LANGUAGE p
 DECLARE
     next_batch integer := (SELECT batch + 1 FROM ledger WHERE writer = who);
     chosen integer := random() * 400;
+    -- Most rows go at once, so that VACUUM merges clusters and frees pages.
+    purges boolean := next_batch % 50 IN (8, 19);
 BEGIN
     BEGIN
         INSERT INTO photos SELECT -1, who, 0, draw(scheme), draw_regions() FROM generate_series(1, 5);
@@ -42,7 +46,8 @@ BEGIN
         INSERT INTO photos SELECT (next_batch * 2 + who) * 100 + n, who, 0, draw(scheme), draw_regions()
         FROM generate_series(1, 40) AS n RETURNING 1 AS sign, id
     ), removed AS (
-        DELETE FROM photos WHERE writer = who AND id % 401 = chosen RETURNING -1 AS sign, id
+        DELETE FROM photos WHERE writer = who AND (id % 401 = chosen OR purges AND id % 7 > 0)
+        RETURNING -1 AS sign, id
     )
     UPDATE ledger SET (batch, row_count, id_sum) = (
         SELECT next_batch, row_count + sum(sign), id_sum + sum(sign * id)
@@ -57,3 +62,10 @@ RETURN (
     SELECT (count(*), coalesce(sum(id), 0)) = (SELECT sum(row_count), sum(id_sum) FROM ledger)
     FROM unnest((run_by('indexscan', format('SELECT id, sig <-> %L FROM photos ORDER BY 2',
                                             sample(scheme, 1)), 0)).ids) AS id);
+
+CREATE FUNCTION compare_filtered_scans(query bitsignature, pause float8) RETURNS integer
+LANGUAGE sql STABLE
+RETURN compare_scans(format('SELECT id, sig <-> %L FROM photos WHERE id %% 5 = 1 ORDER BY 2', query),
+                     'indexscan', pause) +
+       compare_scans(format('SELECT id FROM photos WHERE id %% 5 IN (0, 3) AND note < 1
+                             AND emd_within(sig, %L, ''Infinity'')', query), 'indexscan', pause);

@@ -54,7 +54,7 @@ sub wait_until {
 sub crash {
     my ($node, $application) = @_;
     my $pid =
-      sql($node, "SELECT pid FROM pg_stat_activity WHERE application_name = '$application'");
+      sql($node, "SELECT pid FROM pg_stat_activity WHERE application_name = '$application' AND leader_pid IS NULL");
     my $log_offset = -s $node->logfile;
 
     die "no single session is named $application" unless $pid =~ /^\d+$/ && kill 'KILL', $pid;

@@ -60,12 +60,14 @@ sub start_readers {
     $self->repeat(
         $node, 'reader',
         "SELECT compare_all_scans('photos', sample('$scheme', (random() * 99)::int), 0.08),
+                compare_filtered_scans(sample('$scheme', (random() * 99)::int), 0.04),
                 compare_all_region_scans('photos')",
         setup => $memory
     );
     $self->repeat(
         $node, 'checker',
-        "SELECT skgraph_verify('photos_sig_idx'), skregions_verify('photos_regions_idx')",
+        "SELECT skgraph_verify('photos_sig_idx'), skgraph_verify('photos_filter_idx'),
+                skregions_verify('photos_regions_idx')",
         rest => 0.2
     );
     return;
