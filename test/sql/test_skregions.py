@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from plans import plan_of, settings
-from regionsets import both_ways, candidates, copy_in, literal, pack, scatter
+from regionsets import both_ways, candidates, copy_in, literal, pack, pose, scatter
 
 KINDS = 12
 # So few words that strangers share some, and that a word's postings fill several pages.
@@ -71,7 +71,20 @@ def test_built(built, memory):
 def test_pairs_that_outgrow_work_mem(built):
     check(built, range(3000), work_mem="64kB")
     few, all = (candidates(built, "t", pack(ORIGINALS[0]), work_mem=m) for m in ("64kB", "4MB"))
-    assert all <= few <= 3000 / KINDS * 1.1
+    assert few == all < 3000 / KINDS
+
+
+def test_pairs_that_outgrow_every_reading(table):
+    """Each row has 40 of the query's regions at other places, and 64 kB hold 2,048 pairs."""
+    random = np.random.default_rng(8)
+    query = ORIGINALS[0][:40]
+    moved = query.copy()
+    moved[:, 2] = pose(*random.integers(0, 1024, (2, 1)))
+    copy_in(table, "t", ((id, pack(moved if id else query)) for id in range(1000, -1, -1)))
+    table.execute("CREATE INDEX ON t USING skregions (regions)")
+    assert candidates(table, "t", pack(query), work_mem="4MB") == 1
+    assert candidates(table, "t", pack(query), work_mem="64kB") == 1001 - 16 * (2048 // 40)
+    assert both_ways(table, search(0), work_mem="64kB") == [(0,)]
 
 
 def test_strangers_are_not_rechecked(built):

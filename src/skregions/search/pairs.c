@@ -7,6 +7,8 @@
 #include "regions/sort.h"
 
 #define FIRST_CAPACITY 1024
+/* A reading costs as much as rechecking some hundred rows, and spares thousands. */
+#define MOST_FURTHER_READINGS 16
 
 void skregions_begin_pairs(skregions_pairs *pairs, const skregions_query *query, uint32 rows) {
     size_t bytes = Min((size_t)work_mem * 1024, MaxAllocSize);
@@ -33,26 +35,30 @@ void skregions_keep_pair(skregions_pairs *pairs, uint32 row, rbir_region_pair pa
 }
 
 /*
- * Leaves room only for the pairs of undecided rows. Rows for which there is none become candidates,
- * which costs their recheck and nothing else.
+ * Opens the counts of the next undecided rows whose pairs fit, and closes all others. For the last
+ * reading, rows that do not fit become candidates, which costs their recheck and nothing else.
  */
-static bool plan_second_reading(skregions_pairs *pairs) {
-    uint32 room = pairs->capacity;
+static bool plan_reading(skregions_pairs *pairs) {
+    bool is_last = ++pairs->readings == MOST_FURTHER_READINGS;
+    uint32 room = pairs->capacity, row;
 
-    pairs->candidates = palloc(pairs->rows * sizeof(uint32));
-    for (uint32 row = 0; row < pairs->rows; row++) {
-        uint32 count = pairs->counts[row];
+    memset(pairs->counts, RBIR_MANY_REGION_PAIRS, pairs->rows);
+    for (row = pairs->settled_rows; row < pairs->rows; row++) {
+        uint32 count = pairs->totals[row];
 
-        pairs->counts[row] = RBIR_MANY_REGION_PAIRS;
-        if (count == RBIR_MANY_REGION_PAIRS || count > Max(room, RBIR_MIN_REGION_PAIRS - 1)) {
+        if (count < RBIR_MIN_REGION_PAIRS)
+            continue;
+        if (count == RBIR_MANY_REGION_PAIRS || (count > room && is_last)) {
             pairs->candidates[pairs->candidate_count++] = row;
-        } else if (count >= RBIR_MIN_REGION_PAIRS) {
+        } else if (count <= room) {
             pairs->counts[row] = 0;
             room -= count;
+        } else {
+            break;
         }
     }
+    pairs->settled_rows = row;
     pairs->kept_count = 0;
-    pairs->has_lost_pairs = false;
     return room < pairs->capacity;
 }
 
@@ -79,11 +85,16 @@ static void check_kept_pairs(skregions_pairs *pairs) {
         if (rbir_pairs_may_match(of_row, size))
             pairs->candidates[pairs->candidate_count++] = row;
     }
+    pfree(by_row);
 }
 
 bool skregions_pick_candidates(skregions_pairs *pairs) {
-    if (pairs->has_lost_pairs)
-        return !plan_second_reading(pairs);
-    check_kept_pairs(pairs);
-    return true;
+    if (pairs->has_lost_pairs && !pairs->totals) {
+        pairs->totals = pairs->counts;
+        pairs->counts = palloc(pairs->rows);
+        pairs->candidates = palloc(pairs->rows * sizeof(uint32));
+    } else {
+        check_kept_pairs(pairs);
+    }
+    return !pairs->totals || !plan_reading(pairs);
 }

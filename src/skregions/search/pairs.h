@@ -3,7 +3,7 @@
  * rows whose pairs pass the first check of matching.
  *
  * It counts each row's pairs, and keeps them as far as work_mem allows. If they did not all fit,
- * the run is read a second time for the rows whose count alone does not decide.
+ * the run is read again for as many rows as do fit, of those whose count alone does not decide.
  */
 #ifndef RBIR_SKREGIONS_PAIRS_H
 #define RBIR_SKREGIONS_PAIRS_H
@@ -24,6 +24,11 @@ typedef struct skregions_pairs {
     skregions_pair *kept;
     uint32 kept_count, capacity, limit;
     bool has_lost_pairs;
+
+    /* If the first reading lost pairs: its counts, and the rows that have been dealt with since. */
+    uint8 *totals;
+    uint32 settled_rows;
+    int readings;
 
     uint32 *candidates; /* rows, in no order */
     uint32 candidate_count;
@@ -47,7 +52,7 @@ static inline void skregions_try_entry(skregions_pairs *pairs, int place, uint32
     }
 }
 
-/* After a reading. False if the run must be read again, and this called once more. */
+/* After a reading. False if the run must be read again, and this called again. */
 bool skregions_pick_candidates(skregions_pairs *pairs);
 
 #endif
