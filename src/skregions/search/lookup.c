@@ -3,6 +3,7 @@
 
 #include "miscadmin.h"
 
+#include "index/recent.h"
 #include "skregions/storage/list.h"
 #include "skregions/storage/posting.h"
 #include "skregions/storage/reader.h"
@@ -120,7 +121,10 @@ static bool search_pages(skregions_index *index, const skregions_part *part, vis
     for (int i = 0; i < count; i++) {
         CHECK_FOR_INTERRUPTS();
         for (; pinned < Min(i + PINNED_AHEAD + 1, count); pinned++) {
-            visits[pinned].buffer = skregions_pin(index, visits[pinned].place.block);
+            if (pinned + PINNED_AHEAD < count)
+                rbir_prefetch_block(index->relation, visits[pinned + PINNED_AHEAD].place.block,
+                                    CACHE_LINE, CACHE_LINE);
+            visits[pinned].buffer = skregions_pin_recent(index, visits[pinned].place.block);
             prefetch_header(visits[pinned].buffer);
         }
         if (i + PINNED_AHEAD / 2 < count) {

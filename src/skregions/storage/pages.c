@@ -4,6 +4,8 @@
 #include "access/xloginsert.h"
 #include "miscadmin.h"
 
+#include "index/recent.h"
+
 #define WRONG_PAGE "the page is not the one that is pointed to"
 
 static const skregions_place meta_place = {SKREGIONS_META_PAGE, SKREGIONS_NO_RUN, 0,
@@ -70,7 +72,12 @@ static void require_block(skregions_index *index, BlockNumber block) {
         rbir_report_damage(index->relation, block, "it is pointed to, but lies past the end");
 }
 
-Buffer skregions_pin(skregions_index *index, BlockNumber block) {
+Buffer skregions_pin_recent(skregions_index *index, BlockNumber block) {
+    require_block(index, block);
+    return rbir_pin_recent(index->relation, index->blocks, block);
+}
+
+static Buffer pin(skregions_index *index, BlockNumber block) {
     require_block(index, block);
     return ReadBufferExtended(index->relation, MAIN_FORKNUM, block, RBM_NORMAL, index->strategy);
 }
@@ -97,7 +104,7 @@ bool skregions_lock_pinned(skregions_index *index, Buffer buffer, skregions_plac
 }
 
 Buffer skregions_lock_to_read(skregions_index *index, skregions_place place) {
-    Buffer buffer = skregions_pin(index, place.block);
+    Buffer buffer = pin(index, place.block);
 
     return skregions_lock_pinned(index, buffer, place) ? buffer : InvalidBuffer;
 }
@@ -118,7 +125,7 @@ Buffer skregions_lock_held(skregions_index *index, skregions_place place, int mo
     /* A damaged link must not make a writer wait for the page that it holds. */
     if (place.block == SKREGIONS_META_BLOCK && place.kind != SKREGIONS_META_PAGE)
         rbir_report_damage(index->relation, place.block, WRONG_PAGE);
-    buffer = skregions_pin(index, place.block);
+    buffer = pin(index, place.block);
     LockBuffer(buffer, mode);
     if (!is_at(rbir_page(buffer), place))
         rbir_report_damage(index->relation, place.block, WRONG_PAGE);

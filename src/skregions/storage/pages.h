@@ -43,7 +43,8 @@ typedef struct skregions_place {
     BlockNumber block;
 } skregions_place;
 
-Buffer skregions_pin(skregions_index *index, BlockNumber block);
+/* For a search, which visits thousands of pages: remembers their buffers for the next. */
+Buffer skregions_pin_recent(skregions_index *index, BlockNumber block);
 
 /* Reads the meta page again, to learn whether the page may have been given to another run. */
 bool skregions_is_merged_away(skregions_index *index, skregions_place place);
