@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable
 from random import Random
+from typing import Any
 
 from PIL import Image, ImageFilter
 
@@ -16,7 +17,7 @@ FILTERS = [
 ]
 
 
-def encoded(picture: Picture, file_format: str = "JPEG", **options: object) -> bytes:
+def encoded(picture: Picture, file_format: str = "JPEG", **options: Any) -> bytes:
     file = io.BytesIO()
     picture.save(file, file_format, compress_level=1, **options)
     return file.getvalue()

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont
 
 Picture = Image.Image
 Twins = tuple[Picture, Picture]
-Color = tuple[int, ...]
+Color = tuple[int, int, int]
 
 FONTS = ["DejaVuSans", "DejaVuSerif", "DejaVuSansMono", "DejaVuSerif-Bold", "DejaVuSans-Bold"]
 WORDS = ["order", "meter", "balance", "week", "shipping", "tax", "account", "due", "paid", "item"]
@@ -40,7 +40,7 @@ def grainy(picture: Picture, random: Random, deviation: float) -> Picture:
 
 
 def any_color(random: Random) -> Color:
-    return tuple(random.randrange(20, 236) for _ in range(3))
+    return random.randrange(20, 236), random.randrange(20, 236), random.randrange(20, 236)
 
 
 def printed(random: Random, size: tuple[int, int], type_size: int, lines: int) -> Twins:

@@ -12,6 +12,9 @@
 /* Most of a codec's noise does not, at this many pixels along each of the raster's. */
 #define LEAST_SCALE 2
 
+/* In levels of a single pixel: that of an earlier saving, which no header admits to. */
+#define HIDDEN_NOISE 10
+
 #define BLANK_RANGE 16
 #define FLAT_RANGE 48
 
@@ -92,10 +95,13 @@ rbir_status rbir_begin_excerpt(rbir_reading *reading, const rbir_excerpt_plan *p
 
     if (status != RBIR_OK)
         return status;
-    rbir_add_loss(&loss, reading, (float)reading->width / plan->width);
+
+    float scale = (float)reading->width / plan->width;
+
+    rbir_add_loss(&loss, reading, scale);
     *excerpt = (rbir_excerpt){.width = reading->width,
                               .height = reading->height,
-                              .noise = loss.offset[0] + 1.5F * loss.step[0]};
+                              .noise = loss.offset[0] + 1.5F * loss.step[0] + HIDDEN_NOISE / scale};
     /* Any other picture has more to tell it by, and is not worth decoding at its full size. */
     return is_blank(raster) ? read_grain(reading, excerpt) : RBIR_OK;
 }

@@ -5,8 +5,8 @@
 
 #define PLACES_AT_ONCE 256
 
-/* In levels: for rounding and for losses that no header admits to, and for unknown filters. */
-#define LEAST_LEEWAY 5
+/* In levels: for rounding, and for unknown filters. */
+#define LEAST_LEEWAY 4
 #define RESIZING_LEEWAY 64
 
 static bool have_grains_of_their_own(const rbir_excerpt *a, const rbir_excerpt *b) {

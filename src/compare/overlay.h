@@ -26,7 +26,7 @@ typedef struct rbir_overlay {
     rbir_tile_workspace *workspace;
 } rbir_overlay;
 
-bool rbir_frames_are_same(rbir_overlay *overlay);
-void rbir_close_overlay(rbir_overlay *overlay);
+bool rbir_frames_are_same(rbir_overlay *self);
+void rbir_close_overlay(rbir_overlay *self);
 
 #endif

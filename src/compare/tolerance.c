@@ -53,11 +53,12 @@ static rbir_cell *cell_at(rbir_cells cells, int32_t x, int32_t y) {
 }
 
 static float low_frequency_step(const uint16_t *table) {
-    float sum = 0;
+    int sum = -table[0];
 
-    for (int i = 1; i < 9; i++)
-        sum += table[i / 3 * 8 + i % 3];
-    return sum / 8;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++)
+            sum += table[8 * row + column];
+    return (float)sum / 8;
 }
 
 void rbir_add_loss(rbir_loss *loss, const rbir_reading *reading, float scale) {

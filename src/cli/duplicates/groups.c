@@ -14,7 +14,8 @@
 #define MOST_WITHOUT_CROWD 3
 
 /* Leads in detail need not form an order, so the search for the best must end by a count. */
-#define MOST_CHANGES_OF_KEEPER 8
+#define MOST_STEPS 100
+#define MOST_GATHERINGS 8
 
 typedef struct grouping {
     cli_library *library;
@@ -78,6 +79,7 @@ static GPtrArray *list_families(const GPtrArray *all) {
         for (guint j = 0; j < pictures->len; j++) {
             cli_picture *picture = pictures->pdata[j], *root = cli_root_of(picture);
 
+            picture->root = root;
             /* A root is the first of its family. */
             if (root == picture) {
                 g_ptr_array_add(families, g_ptr_array_new());
@@ -135,17 +137,17 @@ static GPtrArray *gather(cli_library *library, cli_picture *center) {
 }
 
 static GPtrArray *gather_around_best(cli_library *library, cli_picture *center) {
-    for (int changes = 0;; changes++) {
-        cli_picture *better = better_than(center);
+    for (int gatherings = 1;; gatherings++) {
+        cli_picture *better;
 
-        if (!better || changes == MOST_CHANGES_OF_KEEPER) {
-            GPtrArray *copies = gather(library, center);
+        for (int steps = 0; steps < MOST_STEPS && (better = better_than(center)); steps++)
+            center = better;
 
-            if (changes == MOST_CHANGES_OF_KEEPER || !(better = better_than(center)))
-                return copies;
-            g_ptr_array_unref(copies);
-        }
-        center = better;
+        GPtrArray *copies = gather(library, center);
+
+        if (gatherings == MOST_GATHERINGS || !better_than(center))
+            return copies;
+        g_ptr_array_unref(copies);
     }
 }
 
