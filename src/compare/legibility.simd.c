@@ -80,5 +80,6 @@ float RBIR_THIS_PATH(rbir_print_kept)(const rbir_raster *source, const rbir_rast
         return 1;
     for (int64_t finer = edges_by_share[0]; finer < FINEST_SHARE * edges;)
         finer += edges_by_share[++share];
-    return (float)share / SHARES;
+    /* Only a pattern of single pixels loses more than that. */
+    return rbir_greater((float)share / SHARES, (float)(1 / (across * down)));
 }

@@ -11,6 +11,9 @@
 /* More than one, so that a copy which fits two different pictures is noticed. */
 #define NEAREST 3
 
+/* A blurred copy is near to all, and is compared with only this many of those that propose it. */
+#define MOST_ACCEPTED 6
+
 /* The places are chosen by this many pictures. */
 #define MOST_SAMPLED 128
 
@@ -23,16 +26,20 @@
 /* Smaller crowds pass too quickly for a progress bar. */
 #define LEAST_SHOWN 200
 
+typedef struct proposal {
+    struct member *from, *to;
+    gint32 distance;
+} proposal;
+
 typedef struct member {
     cli_picture *picture;
-    size_t number; /* among the pictures as given */
     bool is_read;
     bool is_active;     /* it stands for all that are joined with it */
-    bool has_news;      /* it was not yet looked for, or has been joined since */
+    bool has_news;      /* it has not yet looked, or it or a near one has been joined since */
     rbir_raster raster; /* only until the places are chosen */
     rbir_excerpt excerpt;
     int count;
-    struct member *nearest[NEAREST];
+    proposal nearest[NEAREST + 1]; /* the last is room to drop one */
 } member;
 
 typedef struct crowd {
@@ -105,19 +112,25 @@ static gint32 mosaic_distance(const cli_mosaic *a, const cli_mosaic *b) {
     return MOSAIC_WEIGHT * sum;
 }
 
+static void add_nearest(member *one, proposal next) {
+    int at = one->count;
+
+    for (; at > 0 && one->nearest[at - 1].distance > next.distance; at--)
+        one->nearest[at] = one->nearest[at - 1];
+    one->nearest[at] = next;
+    one->count = MIN(one->count + 1, NEAREST);
+}
+
 static void find_nearest(size_t place, void *context) {
     const crowd *self = context;
     member *one = self->order[place];
-    gint32 distances[NEAREST + 1];
-    member *nearest[NEAREST + 1];
-    int count = 0;
 
     one->count = 0;
     if (!one->is_active || !one->has_news)
         return;
     for (size_t i = place - MIN(place, WINDOW); i < MIN(place + WINDOW, self->count); i++) {
         member *other = self->order[i];
-        gint32 limit = count == NEAREST ? distances[NEAREST - 1] : G_MAXINT32;
+        gint32 limit = one->count == NEAREST ? one->nearest[NEAREST - 1].distance : G_MAXINT32;
 
         if (other == one || !other->is_active)
             continue;
@@ -127,52 +140,49 @@ static void find_nearest(size_t place, void *context) {
         if (distance >= limit || !cli_mosaics_agree(one->picture->mosaic, other->picture->mosaic))
             continue;
         distance += mosaic_distance(one->picture->mosaic, other->picture->mosaic);
-
-        int at = count;
-
-        for (; at > 0 && distances[at - 1] > distance; at--) {
-            distances[at] = distances[at - 1];
-            nearest[at] = nearest[at - 1];
-        }
-        distances[at] = distance;
-        nearest[at] = other;
-        count = MIN(count + 1, NEAREST);
+        add_nearest(one, (proposal){one, other, distance});
         /* That is most likely the very same pixels. If so, the next round looks on from there. */
-        if (distance == 0 && other->number < one->number &&
-            !cli_known_verdict(one->picture, other->picture)) {
-            nearest[0] = other;
-            count = 1;
+        if (distance == 0 && other < one && !cli_known_verdict(one->picture, other->picture)) {
+            one->nearest[0] = (proposal){one, other, 0};
+            one->count = 1;
             break;
         }
     }
-    one->count = count;
-    memcpy(one->nearest, nearest, count * sizeof *nearest);
 }
 
-static bool has_among_nearest(const member *one, const member *other) {
-    for (int i = 0; i < one->count; i++)
-        if (one->nearest[i] == other)
-            return true;
-    return false;
+static int compare_proposals(const void *a, const void *b) {
+    const proposal *first = a, *second = b;
+
+    if (first->to != second->to)
+        return first->to < second->to ? -1 : 1;
+    if (first->distance != second->distance)
+        return first->distance - second->distance;
+    return (first->from > second->from) - (first->from < second->from);
 }
 
 static GArray *new_pairs(const crowd *self) {
     GArray *pairs = g_array_new(false, false, sizeof(cli_pair));
+    g_autoptr(GArray) proposals = g_array_new(false, false, sizeof(proposal));
+    g_autoptr(GHashTable) listed = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 
     for (const member *one = self->members; one < self->members + self->count; one++)
-        for (int i = 0; i < one->count; i++) {
-            const member *other = one->nearest[i];
-            cli_pair pair = {one->picture, other->picture};
+        g_array_append_vals(proposals, one->nearest, one->count);
+    g_array_sort(proposals, compare_proposals);
+    for (guint i = 0, rank = 0; i < proposals->len; i++) {
+        const proposal *next = &g_array_index(proposals, proposal, i);
+        cli_pair pair = {next->from->picture, next->to->picture};
+        gint64 key = (MIN(next->from, next->to) - self->members) * (gint64)self->count +
+                     (MAX(next->from, next->to) - self->members);
 
-            if (!(other < one && has_among_nearest(other, one)) &&
-                !cli_known_verdict(pair.a, pair.b))
-                g_array_append_val(pairs, pair);
-        }
+        rank = i > 0 && next[-1].to == next->to ? rank + 1 : 0;
+        if ((rank < MOST_ACCEPTED || next->distance == 0) && !cli_known_verdict(pair.a, pair.b) &&
+            g_hash_table_add(listed, g_memdup2(&key, sizeof key)))
+            g_array_append_val(pairs, pair);
+    }
     return pairs;
 }
 
-/* Copies of one picture fill each other's lists, so only one of them takes part in the next round.
- */
+/* Copies of one picture fill each other's lists, so only one of them goes on to the next round. */
 static bool run_round(crowd *self) {
     cli_run_parallel(label_for(self->count, "sorting"), self->count, find_nearest, self);
 
@@ -185,8 +195,11 @@ static bool run_round(crowd *self) {
             one->is_active = false;
             g_hash_table_add(grown, cli_root_of(one->picture));
         }
-    for (member *one = self->members; one < self->members + self->count; one++)
+    for (member *one = self->members; one < self->members + self->count; one++) {
         one->has_news = g_hash_table_contains(grown, one->picture);
+        for (int i = 0; i < one->count; i++)
+            one->has_news |= g_hash_table_contains(grown, cli_root_of(one->nearest[i].to->picture));
+    }
     return g_hash_table_size(grown) > 0;
 }
 
@@ -205,7 +218,6 @@ void cli_compare_crowd(cli_library *library, const GPtrArray *pictures) {
 
     for (size_t i = 0; i < self.count; i++) {
         self.members[i].picture = pictures->pdata[i];
-        self.members[i].number = i;
         self.order[i] = &self.members[i];
     }
     make_excerpts(&self);
