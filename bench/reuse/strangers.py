@@ -61,7 +61,8 @@ def draw_sheet(matches: list[tuple[Path, Path, SharedPart]], target: Path) -> No
         left, top = place % 4 * (2 * TILE[0] + 10), place // 4 * (TILE[1] + 10)
         for side, (path, box) in enumerate([(row, part.a_box), (query, part.b_box)]):
             picture = opened(path)
-            ImageDraw.Draw(picture).rectangle(list(box), None, "red", 1 + max(picture.size) // 150)
+            corners = box[0], box[1], box[2], box[3]
+            ImageDraw.Draw(picture).rectangle(corners, None, "red", 1 + max(picture.size) // 150)
             sheet.paste(ImageOps.contain(picture, TILE), (left + side * TILE[0], top))
     sheet.save(target)
 
@@ -74,7 +75,7 @@ def report_unrelated(stored: list[Path], asked: list[Path], sheet: Path | None) 
         for path in asked
         for row, part in index.search(regions(path.read_bytes(), TO_ASK)).items()
     ]
-    matches.sort(key=lambda match: match[2].matches)
+    matches.sort(key=lambda match: int(match[2].matches))
     for row, path, part in matches:
         print(f"{part.matches:4} regions: {row} {path}")
     pairs, counts = len(stored) * len(asked), index.counts

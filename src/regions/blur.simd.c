@@ -21,10 +21,10 @@ static inline uint16_t weigh(uint16_t sample, uint16_t weight) {
 }
 
 /* Blurs across the lines, which are 2 x radius + 1 rows or as many shifts of one row. */
-static inline __attribute__((always_inline)) void convolve(const uint16_t *const *lines,
-                                                           const uint16_t *taps, int radius,
-                                                           ptrdiff_t length,
-                                                           uint16_t *restrict output) {
+static inline __attribute__((always_inline)) void convolve_at(const uint16_t *const *lines,
+                                                              const uint16_t *taps, int radius,
+                                                              ptrdiff_t length,
+                                                              uint16_t *restrict output) {
     for (ptrdiff_t x = 0; x < (length & -RBIR_ROW_BLOCK); x++) {
         uint16_t sum = weigh(lines[radius][x], taps[0]);
 
@@ -35,14 +35,25 @@ static inline __attribute__((always_inline)) void convolve(const uint16_t *const
     }
 }
 
-static inline __attribute__((always_inline)) void blur(const rbir_octave *octave,
-                                                       const uint16_t *source, const uint16_t *taps,
-                                                       int radius, uint16_t *scratch,
-                                                       uint16_t *target) {
+/* Not inlined, since the compiler would then turn products by known taps into slower shifts. */
+static __attribute__((noinline)) void convolve(const uint16_t *const *lines, const uint16_t *taps,
+                                               int radius, ptrdiff_t length,
+                                               uint16_t *restrict output) {
+    if (radius == 3)
+        convolve_at(lines, taps, 3, length, output);
+    else if (radius == 4)
+        convolve_at(lines, taps, 4, length, output);
+    else
+        convolve_at(lines, taps, MAX_RADIUS, length, output);
+}
+
+static void blur_to_level(const rbir_octave *octave, uint16_t *samples, int from, int level,
+                          uint16_t *scratch) {
+    const uint16_t *source = samples + octave->levels[from], *taps = TAPS[level];
+    uint16_t *target = samples + octave->levels[level];
+    int radius = taps[5] ? 5 : taps[4] ? 4 : 3;
     ptrdiff_t stride = octave->stride;
 
-    /* Hidden, since the compiler would turn some products by constants into slower shifts. */
-    __asm__("" : "+r"(taps));
     /* The second pass is a row behind, so that it does not wait for the stores of the first. */
     for (int y = 0; y <= octave->height; y++) {
         const uint16_t *lines[2 * MAX_RADIUS + 1];
@@ -67,19 +78,6 @@ static inline __attribute__((always_inline)) void blur(const rbir_octave *octave
             lines[line] = before + line - radius;
         convolve(lines, taps, radius, stride, target + (y - 1) * stride);
     }
-}
-
-static void blur_to_level(const rbir_octave *octave, uint16_t *samples, int from, int level,
-                          uint16_t *scratch) {
-    const uint16_t *source = samples + octave->levels[from];
-    uint16_t *target = samples + octave->levels[level];
-
-    if (TAPS[level][5])
-        blur(octave, source, TAPS[level], 5, scratch, target);
-    else if (TAPS[level][4])
-        blur(octave, source, TAPS[level], 4, scratch, target);
-    else
-        blur(octave, source, TAPS[level], 3, scratch, target);
 }
 
 static inline void clear_padding(const rbir_octave *octave, uint16_t *row) {

@@ -29,10 +29,6 @@ typedef struct weights {
     int32_t detail;  /* the part of that which is neither lettering nor recurring */
 } weights;
 
-static int32_t least(int32_t a, int32_t b) {
-    return a < b ? a : b;
-}
-
 /* Goes from 0 to ONE as part / whole goes from one percentage to the other. */
 static int32_t ramp(int32_t part, int32_t whole, int32_t from, int32_t to) {
     return whole > 0 ? rbir_clamp((100 * part - from * whole) * ONE / ((to - from) * whole), 0, ONE)
@@ -46,21 +42,20 @@ static int32_t novelty(const rbir_link *links, int index) {
 
     for (int before = 0; before < index; before++) {
         rbir_region_pose other = links[before].a;
-        int32_t apart = 4 * rbir_sigma_of(own.size > other.size ? own.size : other.size);
+        int32_t apart = 4 * rbir_sigma_of(rbir_max(own.size, other.size));
         int32_t gap = RBIR_POINT_STEPS * rbir_length(own.x - other.x, own.y - other.y);
 
         if (gap < apart)
-            share = least(share, gap * ONE / apart + abs(own.size - other.size) * ONE / 12);
+            share = rbir_min(share, gap * ONE / apart + abs(own.size - other.size) * ONE / 12);
     }
     return share;
 }
 
 static int32_t precision(const rbir_affine *map, const rbir_link *link) {
     /* A place is only known to a unit, which is coarse for the finest regions of a panorama. */
-    int32_t limit =
-        rbir_clamp(rbir_sigma_of(link->b.size) * 4 / 5, 3 * RBIR_POINT_STEPS / 2, INT32_MAX);
+    int32_t limit = rbir_max(rbir_sigma_of(link->b.size) * 4 / 5, 3 * RBIR_POINT_STEPS / 2);
 
-    return ONE - least(rbir_miss(map, link->a, link->b), limit) * ONE / limit;
+    return ONE - rbir_min(rbir_miss(map, link->a, link->b), limit) * ONE / limit;
 }
 
 static bool recurs(const rbir_layout *layout, const rbir_link *link) {
@@ -81,7 +76,7 @@ static bool recurs(const rbir_layout *layout, const rbir_link *link) {
 static weights weigh_links(const rbir_placing *placing) {
     weights sums = {0};
 
-    for (int index = 0; index < least(placing->count, MAX_WEIGHED_LINKS); index++) {
+    for (int index = 0; index < rbir_min(placing->count, MAX_WEIGHED_LINKS); index++) {
         const rbir_link *link = &placing->links[index];
         int32_t weight = (RBIR_LINKING_BITS + 1 - link->distance) * novelty(placing->links, index);
         int32_t precise = weight * precision(&placing->a.map, link) / ONE;
@@ -107,10 +102,8 @@ static int32_t evenness(const rbir_affine *map) {
 }
 
 static int32_t linked_share(rbir_overlap a, rbir_overlap b, int32_t from, int32_t to) {
-    int32_t in_a = ramp(a.linked_cells, a.cells, from, to),
-            in_b = ramp(b.linked_cells, b.cells, from, to);
-
-    return in_a > in_b ? in_a : in_b;
+    return rbir_max(ramp(a.linked_cells, a.cells, from, to),
+                    ramp(b.linked_cells, b.cells, from, to));
 }
 
 /* How far the links fill the overlap, and the overlap holds one of the two pictures. */
@@ -119,10 +112,10 @@ static int32_t wholeness(const rbir_placing *placing, rbir_overlap a, rbir_overl
     int32_t b_held = ramp(b.inside, placing->b.own->count, 50, 90);
     int32_t share = linked_share(a, b, 38, 55);
 
-    share = share * (a_held > b_held ? a_held : b_held) / ONE;
-    share = share * ramp(placing->count, least(a.expected, b.expected) + 1, 10, 35) / ONE;
+    share = share * rbir_max(a_held, b_held) / ONE;
+    share = share * ramp(placing->count, rbir_min(a.expected, b.expected) + 1, 10, 35) / ONE;
     /* Two photos in one template: where they lie, nothing is linked. */
-    return share * (ONE - ramp(least(a.contrary, b.contrary), 100, 8, 24)) / ONE;
+    return share * (ONE - ramp(rbir_min(a.contrary, b.contrary), 100, 8, 24)) / ONE;
 }
 
 static bool is_small_in(const rbir_placed_side *side, const rbir_placing *placing) {
@@ -155,7 +148,7 @@ static bool is_badge(const rbir_placing *placing) {
     int among_a = rbir_regions_among_links(&placing->a, placing->links, placing->count);
     int among_b = rbir_regions_among_links(&placing->b, placing->links, placing->count);
 
-    return 2 * placing->count >= least(among_a, among_b) &&
+    return 2 * placing->count >= rbir_min(among_a, among_b) &&
            is_compact(placing->links, placing->count) &&
            (is_small_in(&placing->a, placing) || is_small_in(&placing->b, placing));
 }
@@ -173,7 +166,7 @@ rbir_evidence rbir_weigh_evidence(const rbir_placing *placing) {
     rbir_overlap b = rbir_survey_overlap(&placing->b, placing->links, placing->count);
 
     whole = whole * wholeness(placing, a, b) / ONE * evenness(&placing->a.map) / ONE;
-    strength = whole > strength ? whole : strength;
+    strength = rbir_max(whole, strength);
     if (badge > strength && is_badge(placing))
         strength = badge;
     return (rbir_evidence){strength, linked_share(a, b, 0, 65) == ONE};

@@ -85,7 +85,7 @@ size_t rbir_extract_regionset(const uint8_t *pixels, rbir_box frame, rbir_region
         (extraction *)((char *)workspace + -(uintptr_t)workspace % _Alignof(extraction));
     rbir_raster_size size =
         rbir_region_raster_size(frame.right - frame.left, frame.bottom - frame.top, purpose);
-    int32_t longer_side = size.width > size.height ? size.width : size.height;
+    int32_t longer_side = rbir_max(size.width, size.height);
     bool asks = purpose == RBIR_REGIONS_TO_ASK;
     int count = 0;
 

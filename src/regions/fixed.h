@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "base/integers.h"
+
 /* Logarithms count this many steps to a doubling, and angles this many to a turn. */
 #define RBIR_OCTAVE 256
 #define RBIR_TURN 1024

@@ -11,7 +11,9 @@
 #define CELL_STEPS (CELL_UNITS * RBIR_POINT_STEPS)
 #define MAX_SIZE_ERROR (RBIR_OCTAVE * 7 / 16)
 #define MAX_ANGLE_ERROR 4
-/* Extraction stays below these two, which bound the time that any other set can take. */
+/* A place may be off by a sigma, and by a step more for this many from the center of the map. */
+#define STEPS_PER_SLACK 36
+/* Regions past these two are ignored, which bounds the time that any set can take. */
 #define MAX_VIEWS 8
 #define MAX_CELL_REGIONS 64
 
@@ -59,7 +61,7 @@ void rbir_lay_out_regions(const rbir_regionset *set, rbir_keyed *scratch, rbir_l
 
             layout->regions[count++] = (rbir_placed_region){(int16_t)center.x, (int16_t)center.y,
                                                             (int16_t)pose.size, (int16_t)views};
-            layout->least_size = pose.size < layout->least_size ? pose.size : layout->least_size;
+            layout->least_size = rbir_min(layout->least_size, pose.size);
         }
         if (views - layout->regions[count - 1].first_view < MAX_VIEWS)
             layout->views[views++] = (rbir_region_view){entry.signature, entry.pose};
@@ -117,7 +119,7 @@ static int cell_at(int32_t steps) {
     return rbir_clamp(steps / CELL_STEPS, 0, RBIR_LAYOUT_CELLS - 1);
 }
 
-int rbir_link_regions(const rbir_layout *a, const rbir_layout *b, const rbir_affine *map, int slack,
+int rbir_link_regions(const rbir_layout *a, const rbir_layout *b, const rbir_affine *map,
                       rbir_link *links) {
     int turn = turn_of(map), count = 0;
 
@@ -125,7 +127,7 @@ int rbir_link_regions(const rbir_layout *a, const rbir_layout *b, const rbir_aff
         rbir_frame_point at = rbir_map_point(map, (rbir_frame_point){from->x, from->y});
         int32_t scale = from->size * RBIR_SIZE_STEP + map->growth;
         int32_t reach = rbir_sigma_of(rbir_clamp(scale / RBIR_SIZE_STEP, 2, RBIR_POSE_SIZES - 1)) +
-                        (abs(at.x - map->to.x) + abs(at.y - map->to.y)) * slack / 256;
+                        (abs(at.x - map->to.x) + abs(at.y - map->to.y)) / STEPS_PER_SLACK;
         rbir_link link = {.distance = RBIR_LINKING_BITS + 1};
 
         reach = rbir_clamp(reach, 0, 2 * CELL_STEPS);

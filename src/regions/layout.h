@@ -34,11 +34,8 @@ void rbir_lay_out_regions(const rbir_regionset *set, rbir_keyed *scratch, rbir_l
 
 #define RBIR_LINKING_BITS 20
 
-/*
- * Links each region of a to the best one of b, if any. The slack is the error allowed, beyond a
- * sigma, for each 256 steps from the map's center. Returns the number of links.
- */
-int rbir_link_regions(const rbir_layout *a, const rbir_layout *b, const rbir_affine *map, int slack,
+/* Links each region of a to the best one of b, if any. Returns the number of links. */
+int rbir_link_regions(const rbir_layout *a, const rbir_layout *b, const rbir_affine *map,
                       rbir_link *links);
 
 #endif

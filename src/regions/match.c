@@ -10,6 +10,7 @@
 #include "regions/seeds.h"
 
 #define MAX_PLACINGS 6
+#define ROUNDS 3
 #define MIN_LINKS 3
 /* Signatures this near seldom lie on each other by chance. */
 #define SURE_BITS 11
@@ -97,13 +98,12 @@ static int drop_outliers(matching *work, int count, const rbir_affine *map) {
 
 /* Starts from count links in work->links. Returns false if they lead nowhere. */
 static bool grow_placing(matching *work, int count, rbir_placing *placing) {
-    static const int slacks[] = {16, 10, 6};
     rbir_affine map;
 
     if (!rbir_fit_affine(work->links, count, &map))
         return false;
-    for (size_t round = 0; round < sizeof slacks / sizeof slacks[0]; round++) {
-        count = rbir_link_regions(&work->a, &work->b, &map, slacks[round], work->found);
+    for (int round = 0; round < ROUNDS; round++) {
+        count = rbir_link_regions(&work->a, &work->b, &map, work->found);
         count = drop_stray_links(work->links, keep_best_links(work, count));
         count = drop_outliers(work, count, &map);
         if (count < MIN_LINKS || !rbir_fit_affine(work->links, count, &map))

@@ -17,10 +17,10 @@ typedef struct grid {
 } grid;
 
 static void include(rbir_box *box, rbir_frame_point point, int32_t radius) {
-    box->left = point.x - radius < box->left ? point.x - radius : box->left;
-    box->top = point.y - radius < box->top ? point.y - radius : box->top;
-    box->right = point.x + radius > box->right ? point.x + radius : box->right;
-    box->bottom = point.y + radius > box->bottom ? point.y + radius : box->bottom;
+    box->left = rbir_min(box->left, point.x - radius);
+    box->top = rbir_min(box->top, point.y - radius);
+    box->right = rbir_max(box->right, point.x + radius);
+    box->bottom = rbir_max(box->bottom, point.y + radius);
 }
 
 static rbir_region_pose own_pose(const rbir_placed_side *side, const rbir_link *link) {
@@ -128,8 +128,8 @@ int rbir_regions_among_links(const rbir_placed_side *side, const rbir_link *link
     for (int index = 0; index < count; index++) {
         int size = own_pose(side, &links[index]).size;
 
-        least = size < least ? size : least;
-        most = size > most ? size : most;
+        least = rbir_min(least, size);
+        most = rbir_max(most, size);
     }
     for (int index = 0; index < side->own->count; index++) {
         rbir_placed_region region = side->own->regions[index];

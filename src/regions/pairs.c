@@ -17,7 +17,7 @@
 static int32_t separation(rbir_region_pose first, rbir_region_pose second) {
     int32_t dx = second.x - first.x, dy = second.y - first.y;
     int32_t length = rbir_log2(dx * dx + dy * dy + 1) / 2;
-    int size = first.size < second.size ? first.size : second.size;
+    int size = rbir_min(first.size, second.size);
 
     return length < size * RBIR_SIZE_STEP + MIN_SEPARATION ? -1 : length;
 }

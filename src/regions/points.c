@@ -41,7 +41,7 @@ static size_t lay_out(rbir_raster_size size, rbir_scale_space *space) {
 
         octave->width = size.width;
         octave->height = size.height;
-        octave->stride = (size.width + RBIR_ROW_BLOCK - 1) / RBIR_ROW_BLOCK * RBIR_ROW_BLOCK;
+        octave->stride = rbir_round_up(size.width, RBIR_ROW_BLOCK);
         for (int level = 0; level < RBIR_BLUR_LEVELS; level++) {
             octave->levels[level] = samples;
             samples += octave->stride * octave->height;
@@ -58,19 +58,15 @@ size_t rbir_points_workspace_bytes(rbir_raster_size size) {
            rbir_scale_space_scratch_bytes(size.width + RBIR_ROW_BLOCK);
 }
 
-static int32_t least(int32_t a, int32_t b) {
-    return a < b ? a : b;
-}
-
 /*
  * Strong keypoints come first. A stored set also leans to fine ones, which fit into a small crop or
  * a logo, and shuns the border more than a query, which may be such a crop, can afford to.
  */
 static uint32_t own_demerit(rbir_keypoint point, rbir_raster_size size, bool asks) {
-    int32_t margin = least(least(point.x, ((size.width - 1) << RBIR_PLACE_BITS) - point.x),
-                           least(point.y, ((size.height - 1) << RBIR_PLACE_BITS) - point.y));
+    int32_t margin = rbir_min(rbir_min(point.x, ((size.width - 1) << RBIR_PLACE_BITS) - point.x),
+                              rbir_min(point.y, ((size.height - 1) << RBIR_PLACE_BITS) - point.y));
     int32_t sigmas = rbir_log2(margin) - RBIR_PLACE_BITS * RBIR_OCTAVE - point.scale;
-    int32_t cut_off = FULL_MARGIN - least(sigmas, FULL_MARGIN);
+    int32_t cut_off = FULL_MARGIN - rbir_min(sigmas, FULL_MARGIN);
 
     return (INT16_MAX - point.strength) / 2 + (asks ? cut_off / 2 : 3 * cut_off + point.scale / 4);
 }
@@ -121,7 +117,7 @@ static void add_directions(rbir_oriented_point point, const rbir_direction_votes
 
     for (int index = 0; index < RBIR_DIRECTIONS; index++) {
         ring[index + 1] = votes->votes[index][lane];
-        top = ring[index + 1] > top ? ring[index + 1] : top;
+        top = rbir_max(top, ring[index + 1]);
     }
     ring[0] = ring[RBIR_DIRECTIONS];
     ring[RBIR_DIRECTIONS + 1] = ring[1];
@@ -158,20 +154,20 @@ void rbir_choose_points(const uint8_t *pixels, rbir_raster_size size, rbir_regio
         RBIR_KERNEL(rbir_find_keypoints)(space, asks, scratch, found->keypoints, MAX_KEYPOINTS);
 
     rank_keypoints(found, count, size, asks);
-    count = least(count, asks ? ASKED_KEYPOINTS : RBIR_STORED_ENTRIES);
+    count = rbir_min(count, asks ? ASKED_KEYPOINTS : RBIR_STORED_ENTRIES);
     points->count = 0;
     for (int first = 0; first < count; first += RBIR_BATCH) {
         rbir_oriented_point batch[RBIR_BATCH];
         rbir_direction_votes votes;
 
         for (int lane = 0; lane < RBIR_BATCH; lane++) {
-            int rank = least(first + lane, count - 1);
+            int rank = rbir_min(first + lane, count - 1);
 
             batch[lane] =
                 (rbir_oriented_point){found->keypoints[found->order[rank].item], 0, 0, rank};
         }
         RBIR_KERNEL(rbir_vote_directions)(space, batch, &votes);
-        for (int lane = 0; lane < least(RBIR_BATCH, count - first); lane++)
+        for (int lane = 0; lane < rbir_min(RBIR_BATCH, count - first); lane++)
             add_directions(batch[lane], &votes, lane, asks ? MAX_ASKED_DOUBT : 0, points);
     }
     for (int index = points->count; index % RBIR_BATCH != 0; index++)

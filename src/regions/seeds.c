@@ -60,7 +60,7 @@ bool rbir_find_seeds(const rbir_regionset *a, const rbir_regionset *b, rbir_seed
     if (!rbir_pairs_may_match(seeds->pairs, pairs))
         return false;
     rbir_sort_keyed(seeds->order, pairs, seeds->order + pairs);
-    seeds->count = pairs < RBIR_MAX_SEEDS ? pairs : RBIR_MAX_SEEDS;
+    seeds->count = rbir_min(pairs, RBIR_MAX_SEEDS);
     for (int seed = 0; seed < seeds->count; seed++) {
         rbir_region_pair pair = seeds->pairs[seeds->order[seed].item];
 
@@ -95,7 +95,7 @@ int rbir_take_seeds(rbir_seeds *seeds, int least_support, rbir_link *links) {
                 (rbir_keyed){rbir_length(at.x - center.x, at.y - center.y), seed};
     }
     rbir_sort_keyed(seeds->order, count, seeds->order + count);
-    count = count < SEEDS_PER_MAP ? count : SEEDS_PER_MAP;
+    count = rbir_min(count, SEEDS_PER_MAP);
     for (int index = 0; index < count; index++) {
         int seed = seeds->order[index].item;
 

@@ -26,7 +26,9 @@ def marks(dice: np.random.Generator) -> tuple[Image.Image, Image.Image]:
         text = "".join(dice.choice(alphabet, 2 * SIZE[0] // height))
         for mask, stroke in zip(masks, (outline, 0), strict=True):
             ImageDraw.Draw(mask).text((0, top), text, 255, font, stroke_width=stroke)
-    box = (*dice.integers(10, 150, 2).tolist(), *dice.integers(200, 350, 2).tolist())
+    left, top = dice.integers(10, 150, 2).tolist()
+    right, bottom = dice.integers(200, 350, 2).tolist()
+    box = left, top, right, bottom
     for mask in masks:
         ImageDraw.Draw(mask).rounded_rectangle(box, height // 2, outline=255, width=height // 6)
     return masks
