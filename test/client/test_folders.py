@@ -144,9 +144,21 @@ def test_name_taken_again_by_another_photo_or_by_an_edit(library):
 
 
 def test_file_moved_over_another(library):
-    library.fill({"a": 1, "b": 2, "c": 3})
-    library.move(("b", "c"), ("a", "b"))
-    assert library.origins() == {"a": "a", "b": "b*", "c": "c*"}
+    library.fill({"a": 1, "b": 2})
+    library.move(("a", "b"))
+    assert library.origins() == {"a": "a", "b": "b*"}
+
+
+def test_series_renumbered_after_a_deletion(library):
+    library.fill({"1": 1, "2": 2, "3": 3, "4": 4})
+    db = library.rbir.db
+    (deleted,) = db.execute("SELECT id FROM images ORDER BY path").fetchone()
+    (library.root / "1").unlink()
+    library.move(("2", "1"), ("3", "2"), ("4", "3"))
+    moved = {"1": "2", "2": "3", "3": "4"}
+    assert library.origins() == {**moved, f"1 (replaced, id {deleted})": "1"}
+    library.rbir.run("load", "--prune", library.root)
+    assert library.origins() == moved
 
 
 def test_copies_links_and_touched_files_are_not_moves(library):

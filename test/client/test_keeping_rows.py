@@ -137,6 +137,20 @@ def test_file_that_becomes_a_fifo_during_a_load(rbir, tmp_path):
     assert rbir.loaded() == [known, later]
 
 
+def test_rows_of_another_machine_are_pruned_only_on_a_share(rbir, tmp_path):
+    theirs = album(tmp_path, 2)
+    rbir.run("load", tmp_path)
+    rbir.db.execute("UPDATE images SET file_host = 'another'")
+    theirs[0].unlink()
+    rbir.run("load", "--prune", tmp_path)
+    assert rbir.loaded() == theirs[1:]
+
+    theirs[1].unlink()
+    ours = save(tmp_path / "ours.jpg", 5)
+    assert "another machine" in rbir.run("load", "--prune", tmp_path, status=FAILED)[1]
+    assert rbir.loaded() == [theirs[1], ours]
+
+
 def test_file_too_large_for_the_server(rbir, tmp_path):
     rbir.run("load", tmp_path)
     rbir.db.execute(

@@ -119,6 +119,19 @@ def test_files_that_moved_before_the_first_load_keep_their_rows(rbir, photos, tm
     assert [path for (path,) in rows] == [str(tmp_path / name) for name in names]
 
 
+def test_folder_that_is_loaded_second_follows_traded_names(rbir, photos, tmp_path):
+    rbir.run("load", tmp_path / "a")
+    rbir.run("load", tmp_path / "b")
+    pictures_by_id = "SELECT id, sig FROM images ORDER BY id"
+    before = rbir.db.execute(pictures_by_id).fetchall()
+    first, second = photos[-2:]
+    aside = first.rename(tmp_path / "aside")
+    second.rename(first)
+    aside.rename(second)
+    rbir.run("load", tmp_path / "b")
+    assert rbir.db.execute(pictures_by_id).fetchall() == before
+
+
 def test_empty_mount_point_is_not_pruned(rbir, photos, tmp_path):
     for photo in photos[-2:]:
         photo.unlink()

@@ -40,7 +40,9 @@ static void plan_jobs(const cli_inventory *inventory, GArray *jobs, GArray *huge
                        .known = known,
                        .stores = options.store || (known && known->is_stored)};
 
+        /* An older row that was completed from outside the folders still lacks its inode. */
         if (known && known->is_complete && !known->has_problem &&
+            (known->row.file.inode != 0 || job.file->inode == 0) &&
             cli_same_version(job.file, &known->row.file) && job.stores == known->is_stored)
             counts->unchanged++;
         else

@@ -21,6 +21,7 @@ typedef struct end {
     /* In hexadecimal. Rows of version 0.1.0 have no digest, and are known by their signatures. */
     char *digest, *signatures;
     struct end *partner;
+    bool evicts; /* the row that has this arrived file's path must give it up */
 } end;
 
 typedef struct pairing {
@@ -240,10 +241,12 @@ static bool holds_an_edit(cli_connection *connection, const cli_known *known) {
     return PQntuples(near) > 0;
 }
 
-/* A row that stays keeps its path, so the row that was to move there stays too, and so on. */
-static void undo_blocked_moves(cli_connection *connection, const pairing *self) {
+/*
+ * A file that was moved over another counts as an edit of that. But if its old name is taken too,
+ * as in a renumbered series, every row along the series would then get its neighbor's picture.
+ */
+static void settle_blocked_moves(cli_connection *connection, const pairing *self) {
     g_autoptr(GHashTable) departed_by_row = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) arrived_by_row = g_hash_table_new(NULL, NULL);
 
     for (guint i = 0; i < self->departed->len; i++) {
         end *departed = &g_array_index(self->departed, end, i);
@@ -252,31 +255,37 @@ static void undo_blocked_moves(cli_connection *connection, const pairing *self) 
     }
     for (guint i = 0; i < self->arrived->len; i++) {
         end *arrived = &g_array_index(self->arrived, end, i);
-
-        if (arrived->known)
-            g_hash_table_insert(arrived_by_row, (void *)arrived->known, arrived);
-    }
-    for (guint i = 0; i < self->arrived->len; i++) {
-        end *arrived = &g_array_index(self->arrived, end, i);
         end *occupant = g_hash_table_lookup(departed_by_row, arrived->known);
 
         if (occupant && occupant->partner && !arrived->partner &&
-            holds_an_edit(connection, occupant->known))
-            occupant->partner = occupant->partner->partner = NULL;
+            holds_an_edit(connection, occupant->known)) {
+            occupant->partner->partner = NULL;
+            occupant->partner = NULL;
+        }
     }
     for (guint i = 0; i < self->arrived->len; i++) {
         end *arrived = &g_array_index(self->arrived, end, i);
         const end *occupant = g_hash_table_lookup(departed_by_row, arrived->known);
 
-        if (!arrived->known || (occupant && occupant->partner))
+        if (!arrived->partner || !arrived->known || (occupant && occupant->partner))
             continue;
-        while (arrived && arrived->partner) {
-            end *staying = arrived->partner;
-
-            staying->partner = arrived->partner = NULL;
-            arrived = g_hash_table_lookup(arrived_by_row, staying->known);
+        if (arrived->partner->known->found) {
+            arrived->evicts = true;
+        } else {
+            arrived->partner->partner = NULL;
+            arrived->partner = NULL;
         }
     }
+}
+
+/* The row then counts as that of a file which is gone. */
+static void evict(cli_connection *connection, const cli_row *row) {
+    g_autofree char *path =
+        g_strdup_printf("%s (replaced, id %" G_GINT64_FORMAT ")", row->file.path, row->id);
+    const cli_change *change =
+        &(cli_change){.parts = CLI_PATH, .id = row->id, .file = &(cli_file){.path = path}};
+
+    PQclear(cli_require(cli_try_changes(connection, &change, 1)));
 }
 
 /* Makes all the moves or none. Rows that may trade places first step aside to paths of no file. */
@@ -302,6 +311,12 @@ static PGresult *try_moves(cli_connection *connection, const GArray *departed, s
     if (*count == 0)
         return NULL;
     cli_begin_creating(connection);
+    for (guint i = 0; i < departed->len; i++) {
+        const end *arrived = g_array_index(departed, end, i).partner;
+
+        if (arrived && arrived->evicts)
+            evict(connection, &arrived->known->row);
+    }
     if (ids->len > 0)
         CLI_RUN(connection,
                 "UPDATE {table} SET path = id, path_bytes = int8send(id)"
@@ -328,7 +343,7 @@ static PGresult *find_and_try_moves(cli_connection *connection, const cli_invent
         pair_by(&self, wanted, false);
         pair_by(&self, wanted, true);
     }
-    undo_blocked_moves(connection, &self);
+    settle_blocked_moves(connection, &self);
     return try_moves(connection, departed, count);
 }
 
