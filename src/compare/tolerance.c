@@ -251,11 +251,25 @@ static bool offsets_agree(rbir_cells cells, const rbir_loss *loss, int level) {
     return true;
 }
 
+/* Over the whole picture no noise is left, so the faintest tint shows. */
+static bool means_agree(rbir_cells cells, const rbir_loss *loss) {
+    for (int channel = 0; channel < 3; channel++) {
+        double sum = 0;
+
+        for (const rbir_cell *cell = cells.all; cell < cells.all + count_of(cells); cell++)
+            sum += cell->offset[channel];
+        if (fabs(sum) >= (1 + loss->offset[channel == 0 ? LUMA : CHROMA]) * count_of(cells))
+            return false;
+    }
+    return true;
+}
+
 bool rbir_cells_agree(rbir_cells cells, rbir_loss loss) {
     add_hidden_loss(cells, &loss);
 
     bool agree = loss.print_kept >= ILLEGIBLE_PRINT && !has_grain_of_its_own(cells) &&
-                 peaks_agree(cells, &loss, LUMA) && peaks_agree(cells, &loss, CHROMA);
+                 peaks_agree(cells, &loss, LUMA) && peaks_agree(cells, &loss, CHROMA) &&
+                 means_agree(cells, &loss);
 
     for (int level = 1; level <= OFFSET_LEVELS && agree; level++) {
         cells = halve(cells);
