@@ -28,10 +28,11 @@ $(BUILD)/core/%.o: %.c
 	@mkdir -p $(@D)
 	$(CORE_COMPILE) -c $< -o $@
 
+# A server's -fwrapv would keep loops over int from being vectorized. The tests run UBSan without it.
 define vector_path_rule
 $$(BUILD)/$(1)/%.o: %.c
 	@mkdir -p $$(@D)
-	$$(CORE_COMPILE) -O3 $$(VECTOR_FLAGS_$(1)) -DRBIR_PATH_SUFFIX=$(1) -c $$< -o $$@
+	$$(CORE_COMPILE) -O3 -fno-wrapv $$(VECTOR_FLAGS_$(1)) -DRBIR_PATH_SUFFIX=$(1) -c $$< -o $$@
 endef
 $(foreach path,portable avx2 avx512,$(eval $(call vector_path_rule,$(path))))
 

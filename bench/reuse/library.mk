@@ -1,7 +1,7 @@
 # Builds the library behind bench/regions, with the optimization that servers are built with.
 
 BUILD := build/bench-regions
-CFLAGS = -O2 -g
+CFLAGS = -O2 -g -fno-strict-aliasing -fwrapv
 
 .DEFAULT_GOAL = $(BUILD)/library.so
 include mk/core.mk

@@ -25,12 +25,20 @@ static inline __attribute__((always_inline)) void convolve_at(const uint16_t *co
                                                               const uint16_t *taps, int radius,
                                                               ptrdiff_t length,
                                                               uint16_t *restrict output) {
+    /* Without strict aliasing, as in a server's build, only local copies let the loop vectorize. */
+    const uint16_t *rows[2 * MAX_RADIUS + 1];
+    uint16_t weights[MAX_RADIUS + 1];
+
+    for (int line = 0; line <= 2 * radius; line++)
+        rows[line] = lines[line];
+    for (int tap = 0; tap <= radius; tap++)
+        weights[tap] = taps[tap];
     for (ptrdiff_t x = 0; x < (length & -RBIR_ROW_BLOCK); x++) {
-        uint16_t sum = weigh(lines[radius][x], taps[0]);
+        uint16_t sum = weigh(rows[radius][x], weights[0]);
 
 #pragma GCC unroll 8
         for (int tap = 1; tap <= radius; tap++)
-            sum += weigh(lines[radius - tap][x] + lines[radius + tap][x], taps[tap]);
+            sum += weigh(rows[radius - tap][x] + rows[radius + tap][x], weights[tap]);
         output[x] = sum;
     }
 }
@@ -52,7 +60,7 @@ static void blur_to_level(const rbir_octave *octave, uint16_t *samples, int from
     const uint16_t *source = samples + octave->levels[from], *taps = TAPS[level];
     uint16_t *target = samples + octave->levels[level];
     int radius = taps[5] ? 5 : taps[4] ? 4 : 3;
-    ptrdiff_t stride = octave->stride;
+    ptrdiff_t stride = octave->stride, width = octave->width;
 
     /* The second pass is a row behind, so that it does not wait for the stores of the first. */
     for (int y = 0; y <= octave->height; y++) {
@@ -64,14 +72,14 @@ static void blur_to_level(const rbir_octave *octave, uint16_t *samples, int from
             lines[line] = source + rbir_clamp(y + line - radius, 0, octave->height - 1) * stride;
         convolve(lines, taps, radius, stride, row);
 
-        uint16_t first = row[0], last = row[octave->width - 1];
+        uint16_t first = row[0], last = row[width - 1];
 
         for (int x = 0; x < RBIR_ROW_BLOCK; x++)
             row[x - RBIR_ROW_BLOCK] = first;
         for (int x = 0; x < RBIR_ROW_BLOCK; x++)
             row[stride + x] = last;
         for (int x = 0; x < RBIR_ROW_BLOCK; x++)
-            row[octave->width + x] = last;
+            row[width + x] = last;
         if (y == 0)
             continue;
         for (int line = 0; line <= 2 * radius; line++)
@@ -87,9 +95,11 @@ static inline void clear_padding(const rbir_octave *octave, uint16_t *row) {
 
 static void widen(const uint8_t *restrict pixels, const rbir_octave *octave,
                   uint16_t *restrict target) {
-    for (int y = 0; y < octave->height; y++, pixels += octave->width, target += octave->stride) {
+    ptrdiff_t width = octave->width;
+
+    for (int y = 0; y < octave->height; y++, pixels += width, target += octave->stride) {
         clear_padding(octave, target);
-        for (ptrdiff_t x = 0; x < octave->width; x++)
+        for (ptrdiff_t x = 0; x < width; x++)
             target[x] = (uint16_t)(pixels[x] << 7);
     }
 }
