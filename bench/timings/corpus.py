@@ -17,7 +17,7 @@ def photos_in(folders: list[str]) -> list[Path]:
         path
         for folder in folders
         for path in sorted(Path(folder).rglob("*"))
-        if path.suffix.lower() in (".jpg", ".jpeg")
+        if path.suffix.lower() in (".jpg", ".jpeg", ".png")
     ]
 
 

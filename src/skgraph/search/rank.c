@@ -11,7 +11,7 @@
 
 #define FIRST_ROWS 10
 /* A round can go on to this many times its first rows. */
-#define ROUND_REACH 16
+#define ROUND_REACH 32
 /* A later round starts with this many times the rows so far. */
 #define ROUND_GROWTH 2
 /* Past this many rows, bounds exclude too little to be worth another round. */

@@ -13,6 +13,8 @@
 #define WIDER 1.05
 /* Pages at the least, for each tenfold fall of the loss. */
 #define LEAST_PAGES 16
+/* Tight clusters of frequent values come before loose ones of rare values, whose hits lie late. */
+#define LOSS_AMONG_VALUES 0.125
 #define JUDGEMENT_PART 8
 #define MOST_SIGHTINGS (1 << 16)
 
@@ -24,9 +26,21 @@
  */
 #define RETURNED_PART 8
 
-void skgraph_begin_recall(skgraph_recall *recall) {
+static bool spans_values(const skgraph_index *index, const skgraph_filter *filter) {
+    uint32 unfixed = index->columns.discrete;
+
+    for (int i = 0; i < filter->count; i++)
+        if (filter->conditions[i].range.low == filter->conditions[i].range.high)
+            unfixed &= ~(1U << filter->conditions[i].column);
+    return unfixed != 0;
+}
+
+void skgraph_begin_recall(skgraph_recall *recall, const skgraph_index *index,
+                          const skgraph_query *query) {
     *recall = (skgraph_recall){.loss = 1 - skgraph_recall_target, .probes = skgraph_probes};
     recall->margin = fmin(1, MARGIN * fmax(1, -log10(recall->loss) - 1));
+    if (spans_values(index, &query->filter))
+        recall->loss *= LOSS_AMONG_VALUES;
 }
 
 static double least_pages(const skgraph_recall *recall, int64 wanted) {

@@ -27,7 +27,8 @@ typedef struct skgraph_recall {
     skgraph_sighting *sightings;
 } skgraph_recall;
 
-void skgraph_begin_recall(skgraph_recall *recall);
+void skgraph_begin_recall(skgraph_recall *recall, const skgraph_index *index,
+                          const skgraph_query *query);
 
 /* If not, among so few clusters, the search may as well be exact. */
 bool skgraph_may_stop_early(const skgraph_recall *recall, uint32 clusters);

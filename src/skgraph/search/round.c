@@ -292,7 +292,7 @@ skgraph_round *skgraph_begin_round(skgraph_index *index, const skgraph_query *qu
                              .room = LEAST_WAITING,
                              .candidates = palloc(LEAST_WAITING * sizeof(skgraph_candidate)),
                              .last = plan->after};
-    skgraph_begin_recall(&round->recall);
+    skgraph_begin_recall(&round->recall, index, query);
     begin_pass(round);
     return round;
 }
