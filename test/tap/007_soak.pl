@@ -4,6 +4,7 @@ use strict;
 use warnings;
 
 use Rbir::Node;
+use Rbir::Pages;
 use Rbir::Workload;
 use Test::More;
 use Time::HiRes qw(sleep);
@@ -48,6 +49,14 @@ sub run_until_crash {
     );
 }
 
+# Twice the number of times that VACUUM has moved rows.
+sub epoch_of {
+    my ($index) = @_;
+
+    sql($node, 'CHECKPOINT');
+    return unpack "\@$COUNT_AT L", PostgreSQL::Test::Utils::slurp_file(file_of($node, $index));
+}
+
 LIFE: for (my $life = 0; $life < @kinds || time < $end; $life++) {
     my ($scheme, $clustering) = @{ $kinds[ $life % @kinds ] };
     my $crashes = $life < @kinds ? 2 : 2 + int rand 10;
@@ -58,9 +67,11 @@ LIFE: for (my $life = 0; $life < @kinds || time < $end; $life++) {
         last if $life >= @kinds && time >= $end;
     }
     $totals{indexes}++;
+    $totals{epochs} += epoch_of('photos_sig_idx');
     $totals{clusters} += sql($node, "SELECT count(*) FROM skgraph_clusters('photos_sig_idx')");
 }
 note join ', ', map { "$_ $totals{$_}" } sort keys %totals;
+cmp_ok($totals{epochs}, '>', 0, 'VACUUM has merged pages');
 
 unlike(
     PostgreSQL::Test::Utils::slurp_file($node->logfile),

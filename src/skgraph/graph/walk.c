@@ -16,6 +16,8 @@
 #define STOPS_FROM_FRONTIER 8
 /* Once pages have to be read in, so many are asked for ahead. */
 #define REQUESTED_AHEAD 256
+/* But none that follows this closely on the one before: the system's own read-ahead is faster. */
+#define ADJACENT_BLOCKS 16
 
 static void begin(skgraph_walk *walk, skgraph_index *index, uint32 schemes) {
     uint32 clusters = skgraph_count_clusters(index);
@@ -183,7 +185,8 @@ static void request_from_disk(skgraph_walk *walk, double limit) {
     int end = Min(walk->position + REQUESTED_AHEAD, walk->count);
 
     for (int i = Max(walk->requested, walk->position); i < end; i++)
-        if (walk->stops[i].bound <= limit)
+        if (walk->stops[i].bound <= limit && i > 0 &&
+            (walk->frontier || walk->stops[i].block - walk->stops[i - 1].block > ADJACENT_BLOCKS))
             PrefetchBuffer(walk->index->relation, MAIN_FORKNUM, walk->stops[i].block);
     walk->requested = end;
 }

@@ -70,10 +70,10 @@ static const uint8 *prefetch_slice_page(const skgraph_slice_scan *scan, const sk
 static bool tally_group(skgraph_slice_scan *scan, skgraph_index *index, skgraph_slice_header *first,
                         rbir_tally *tally) {
     const skgraph_layout *layout = scan->query->keys[0].layout;
-    bool is_any_near = true;
+    bool is_any_near;
     int number = 0;
 
-    for (; number < layout->slice_pages && is_any_near; number++) {
+    do {
         Buffer buffer =
             skgraph_lock_slice_page(index, layout, scan->group, number, BUFFER_LOCK_SHARE);
         const skgraph_slice_page *page = rbir_page(buffer);
@@ -92,7 +92,7 @@ static bool tally_group(skgraph_slice_scan *scan, skgraph_index *index, skgraph_
         ReleaseBuffer(buffer);
         rbir_fetch_slices(&next, FETCHED_BETWEEN);
         prefetch_slice_page(scan, index, first, number + 2);
-    }
+    } while (++number < layout->slice_pages && is_any_near);
     scan->pages_read = number;
     return is_any_near;
 }

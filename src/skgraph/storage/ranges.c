@@ -149,7 +149,7 @@ void skgraph_set_ranges(skgraph_index *index, const skgraph_layout *layout, uint
 
 void skgraph_widen_ranges(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
                           const skgraph_range *ranges) {
-    skgraph_range stored[SKGRAPH_MAX_FILTERS];
+    skgraph_range stored[SKGRAPH_MAX_FILTERS] = {0};
     bool widens = false;
 
     skgraph_read_ranges(index, cluster, stored);
