@@ -73,7 +73,7 @@ def test_planner_picks_the_index(module_db, arguments, query):
 def test_ordered_scans(module_db, arguments, work_mem):
     for template in ORDERED:
         query = template.format(**arguments)
-        found = by_index(module_db, query, work_mem=work_mem)
+        found = by_index(module_db, query, work_mem=work_mem, enable_bitmapscan="off")
         assert found == by_sequential_scan(module_db, query), template
 
 
