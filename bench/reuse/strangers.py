@@ -11,6 +11,8 @@ from reuse import scenes
 from reuse.library import TO_ASK, TO_STORE, InvertedFile, SharedPart, regions
 from reuse.photos import opened, saved
 
+Template = Callable[[Picture, random.Random], Picture]
+
 TILE = (200, 150)
 SHEET_PAIRS = 60
 
@@ -20,12 +22,25 @@ def with_one_logo(photo: Picture, dice: random.Random) -> Picture:
     return scenes.paste_anywhere(mark, photo, dice)
 
 
-LOOK_ALIKES: dict[str, Callable[[Picture, random.Random], Picture]] = {
+def unvaried(draw: Template, product: bool = False) -> Template:
+    """The template falls the same way on each photo, or on a product cut out of it."""
+
+    def drawn(photo: Picture, _: random.Random) -> Picture:
+        photo = ImageOps.fit(photo, (384, 256))
+        return draw(scenes.cut_out(photo, "gray", 0.7) if product else photo, random.Random(1))
+
+    return drawn
+
+
+LOOK_ALIKES: dict[str, Template] = {
     "one app's screen": scenes.listing,
     "chats in one typeface": scenes.chat,
     "captions in one typeface": scenes.captioned,
     "one tiled watermark": scenes.tiled_watermark,
     "one seller's frame": scenes.framed,
+    "the very same captions": unvaried(scenes.captioned),
+    "products, one tiled watermark": unvaried(scenes.tiled_watermark, product=True),
+    "products, one seller's frame": unvaried(scenes.framed, product=True),
     "one outline on white": lambda photo, _: scenes.cut_out(photo, "white", 0.55),
     "pages of text": lambda _, dice: scenes.page(dice),
     "logos of like parts": lambda _, dice: scenes.logo(dice),

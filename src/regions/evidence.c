@@ -27,6 +27,7 @@ typedef struct weights {
     int32_t all;     /* however far a link is from where the map puts it */
     int32_t precise; /* less for each link that is off */
     int32_t detail;  /* the part of that which is neither lettering nor recurring */
+    int32_t recurring;
 } weights;
 
 /* Goes from 0 to ONE as part / whole goes from one percentage to the other. */
@@ -73,6 +74,11 @@ static bool recurs(const rbir_layout *layout, const rbir_link *link) {
     return false;
 }
 
+/* Where much recurs, as in a tiled watermark, some of the rest belongs to that pattern too. */
+static int32_t net_detail(weights sums) {
+    return sums.detail - sums.recurring / 3;
+}
+
 static weights weigh_links(const rbir_placing *placing) {
     weights sums = {0};
 
@@ -84,8 +90,9 @@ static weights weigh_links(const rbir_placing *placing) {
         sums.all += weight;
         sums.precise += precise;
         /* Far past enough, the search for recurrences would only cost time. */
-        if (!(link->signature & RBIR_LETTERING_BIT) &&
-            (sums.detail > 2 * ENOUGH_DETAIL * ONE || !recurs(placing->a.own, link)))
+        if (net_detail(sums) <= 2 * ENOUGH_DETAIL * ONE && recurs(placing->a.own, link))
+            sums.recurring += precise;
+        else if (!(link->signature & RBIR_LETTERING_BIT))
             sums.detail += precise;
     }
     return sums;
@@ -114,8 +121,11 @@ static int32_t wholeness(const rbir_placing *placing, rbir_overlap a, rbir_overl
 
     share = share * rbir_max(a_held, b_held) / ONE;
     share = share * ramp(placing->count, rbir_min(a.expected, b.expected) + 1, 10, 35) / ONE;
+
     /* Two photos in one template: where they lie, nothing is linked. */
-    return share * (ONE - ramp(rbir_min(a.contrary, b.contrary), 100, 8, 24)) / ONE;
+    int32_t contrary = (int32_t)rbir_square_root((uint64_t)a.contrary * b.contrary);
+
+    return share * (ONE - ramp(contrary, 100, 16, 28)) / ONE;
 }
 
 static bool is_small_in(const rbir_placed_side *side, const rbir_placing *placing) {
@@ -155,7 +165,7 @@ static bool is_badge(const rbir_placing *placing) {
 
 rbir_evidence rbir_weigh_evidence(const rbir_placing *placing) {
     weights sums = weigh_links(placing);
-    int32_t strength = sums.detail / ENOUGH_DETAIL;
+    int32_t strength = net_detail(sums) / ENOUGH_DETAIL;
     int32_t whole = (sums.all + sums.precise + sums.detail) / 2 / ENOUGH_FOR_WHOLE;
     int32_t badge = sums.precise / ENOUGH_FOR_BADGE;
 

@@ -149,6 +149,31 @@ static void test_lettering_counts_only_as_a_badge(void **state) {
     assert_true(matches_with_band(200, 200, RBIR_LETTERING_BIT));
 }
 
+/* Four distinct regions of 250 are shared, and this many more that all look alike. */
+static bool matches_beside_pattern(int alike) {
+    uint64_t seed = 5;
+
+    for (int index = 0; index < 250; index++) {
+        first[index] = test_random_entry(&seed, 1 << RBIR_WORD_BITS, RBIR_POSE_UNITS);
+        first[index].signature &= ~RBIR_LETTERING_BIT;
+        second[index] = test_random_entry(&seed, 1 << RBIR_WORD_BITS, RBIR_POSE_UNITS);
+        second[index].signature &= ~RBIR_LETTERING_BIT;
+        if (index >= 4 && index < 4 + alike)
+            first[index].signature = 0;
+        if (index < 4 + alike)
+            second[index] = first[index];
+    }
+    test_write_set(SQUARE, first, 250, &a);
+    test_write_set(SQUARE, second, 250, &b);
+    return match().is_shared;
+}
+
+static void test_a_shared_pattern_discounts_a_little_detail(void **state) {
+    (void)state;
+    assert_true(matches_beside_pattern(0));
+    assert_false(matches_beside_pattern(20));
+}
+
 /* Each entry pairs with four and agrees with all. Without bounds this would not end. */
 static void test_the_largest_sets_of_one_region(void **state) {
     uint64_t seed = 4;
@@ -179,6 +204,7 @@ int main(void) {
         cmocka_unit_test(test_random_sets_keep_the_promises),
         cmocka_unit_test(test_boxes_follow_the_map),
         cmocka_unit_test(test_lettering_counts_only_as_a_badge),
+        cmocka_unit_test(test_a_shared_pattern_discounts_a_little_detail),
         cmocka_unit_test(test_the_largest_sets_of_one_region),
     };
 
