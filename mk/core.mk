@@ -1,7 +1,7 @@
 # The plain C layers, compiled without PostgreSQL's headers into $(BUILD).
 # The includer sets BUILD, CC and CFLAGS.
 
-CORE_LAYERS = base image feature emd scheme regions compare regions
+CORE_LAYERS = base image feature emd scheme regions compare
 # $(call sources_in,FOLDERS): their C files, at any depth.
 sources_in = $(sort $(foreach entry,$(wildcard $(1:%=%/*)),$(filter %.c,$(entry)) $(call sources_in,$(entry))))
 CORE_PACKAGES = libjpeg libpng libwebp libwebpdemux libtiff-4 libexif lcms2
