@@ -102,7 +102,9 @@ def test_grown(table, limit):
         assert len(runs(table)) < 25
         if end % 750 == 0 or (end > 2000 and runs(table)[0][0] == "merging"):
             check(table, range(end))
-    assert states == ({"open list", "full list", "sorted", "merging"} if limit == 16 else {"open list"})
+    assert states == (
+        {"open list", "full list", "sorted", "merging"} if limit == 16 else {"open list"}
+    )
 
 
 def test_largest_sets_and_words_at_both_ends(table):
