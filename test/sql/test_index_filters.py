@@ -153,6 +153,17 @@ def test_a_small_tenant_reads_its_own_rows(db, tenants):
     assert found == by_sequential_scan(db, tenants.format("WHERE tenant = 77"))
 
 
+def test_a_tenant_reads_only_its_own_nulls(db):
+    db.execute("""CREATE TABLE t (tenant int, sig bitsignature);
+                  CREATE INDEX t_sig_idx ON t USING skgraph (tenant, sig);
+                  INSERT INTO t SELECT id % 2 * (id % 200) FROM generate_series(1, 20000) AS id;
+                  SET enable_seqscan = off""")
+    assert db.execute("SELECT skgraph_verify('t_sig_idx')").fetchone() == (True,)
+    counts = "SELECT count(*) FROM t WHERE tenant = {}"
+    assert [db.execute(counts.format(n)).fetchone() for n in (0, 77)] == [(10_000,), (100,)]
+    assert buffers_of(db, counts.format(77)) < 20
+
+
 def test_equal_text_follows_the_collation(db):
     (sig,) = signatures.generate(db, "copy", 1)
     try:

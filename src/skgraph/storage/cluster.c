@@ -203,7 +203,8 @@ void skgraph_draft_cluster(skgraph_index *index, const skgraph_layout *layout,
             center = members[i];
         }
     }
-    center.signature = signature_of(index, layout, &center, copies[0]);
+    center.signature =
+        layout->scheme ? signature_of(index, layout, &center, copies[0]) : center.sketch;
     for (int i = 0; i < count && layout->scheme && skgraph_keeps_radii(index); i++)
         radius = fmax(
             radius, layout->scheme->distance(center.signature,

@@ -1,6 +1,10 @@
 /* Finding, adding and writing slice groups. */
 #include "skgraph/storage/slice_groups.h"
 
+/* Finding the oldest closed groups passes all closed ones, so this part of them opens together. */
+#define REOPENED_PART 8
+#define MOST_REOPENED 64
+
 #define NOT_MIRRORED "a slice group and a signature page disagree"
 
 Buffer skgraph_lock_slice_page(skgraph_index *index, const skgraph_layout *layout,
@@ -24,17 +28,21 @@ skgraph_slice_header skgraph_read_slice_header(skgraph_index *index, const skgra
     return header;
 }
 
-BlockNumber skgraph_reopen_slice_group(skgraph_index *index, const skgraph_layout *layout) {
+BlockNumber skgraph_reopen_slice_groups(skgraph_index *index, const skgraph_layout *layout) {
     int scheme = layout->number;
     BlockNumber last_open = index->meta.last_open_group[scheme];
-    BlockNumber group = index->meta.last_slice_group[scheme], previous;
+    BlockNumber group = index->meta.last_slice_group[scheme], passed[MOST_REOPENED];
+    uint32 closed = 0;
     rbir_change change;
     skgraph_meta_page *meta;
 
     if (last_open == InvalidBlockNumber)
         return SKGRAPH_NO_SLICE_GROUP;
-    while ((previous = skgraph_read_slice_header(index, layout, group).previous) > last_open)
-        group = previous;
+    do {
+        passed[closed++ % MOST_REOPENED] = group;
+        group = skgraph_read_slice_header(index, layout, group).previous;
+    } while (group > last_open);
+    group = passed[(closed - Min(closed / REOPENED_PART + 1, MOST_REOPENED)) % MOST_REOPENED];
 
     change = skgraph_begin_change(index);
     meta = rbir_change_page(&change, skgraph_lock_meta(index, BUFFER_LOCK_EXCLUSIVE));

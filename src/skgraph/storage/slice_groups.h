@@ -29,9 +29,8 @@ static inline bool skgraph_is_closed(const skgraph_index *index,
     return page->group > index->meta.last_open_group[page->header.scheme];
 }
 
-/* Opens the oldest closed group, or finds that another backend has. Returns none if all are open.
- */
-BlockNumber skgraph_reopen_slice_group(skgraph_index *index, const skgraph_layout *layout);
+/* Opens the oldest closed groups, unless another backend has, and returns the newest, if any. */
+BlockNumber skgraph_reopen_slice_groups(skgraph_index *index, const skgraph_layout *layout);
 
 /* Locks the signature page that a slice group's first page lists at this place. */
 Buffer skgraph_lock_mirrored(skgraph_index *index, const skgraph_layout *layout,

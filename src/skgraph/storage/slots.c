@@ -153,12 +153,13 @@ void skgraph_clear_free_slots(skgraph_index *index, const skgraph_layout *layout
 }
 
 static void list_more_slots(skgraph_index *index, const skgraph_layout *layout) {
-    BlockNumber group = skgraph_reopen_slice_group(index, layout);
+    BlockNumber last_open = index->meta.last_open_group[layout->number];
+    BlockNumber group = skgraph_reopen_slice_groups(index, layout);
 
     if (group == SKGRAPH_NO_SLICE_GROUP)
         list_new_page(index, layout);
-    else
-        skgraph_list_slice_group(index, layout, group);
+    while (group > last_open)
+        group = skgraph_list_slice_group(index, layout, group);
 }
 
 /* Each process of a build fills pages of its own, so that a cluster's slots lie together. */

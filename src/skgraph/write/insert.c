@@ -315,7 +315,9 @@ void skgraph_insert_row(skgraph_index *index, const skgraph_layout *layout,
 
     if (cluster == SKGRAPH_NO_CLUSTER)
         cluster = found_cluster(index, layout, member, 1, true);
-    if (layout->scheme && index->meta.clustering == SKGRAPH_BALANCED) {
+    /* NULLs differ only in their codes. */
+    if ((layout->scheme || index->columns.discrete != 0) &&
+        index->meta.clustering == SKGRAPH_BALANCED) {
         insert_balanced(index, layout, member);
         return;
     }
