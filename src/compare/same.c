@@ -21,11 +21,15 @@
 /* GIF counts in hundredths of a second. */
 #define MILLISECONDS_LEEWAY 10
 
+/* Fewer levels than this, of 256, say little of what was rounded or hidden. */
+#define LEAST_LEVELS 8
+
 typedef struct side {
     rbir_raster raster; /* first, so that choose_size finds the side */
     rbir_reading *reading;
     rbir_frames frames;
     int64_t most_pixels;
+    bool is_duplicated; /* the other side has the very same bytes */
 } side;
 
 static int64_t area_of(int32_t width, int32_t height) {
@@ -88,6 +92,37 @@ static rbir_status read_frames(rbir_comparison *comparison, side *larger, side *
     return blame(comparison, larger, rbir_read_next_frame(&larger->frames, &larger->raster));
 }
 
+static bool has_contrast(const rbir_raster *raster, int plane) {
+    const uint8_t *samples = rbir_plane_of(raster, plane);
+    int64_t count = area_of(raster->width, raster->height);
+
+    for (int64_t i = 0; i < count; i++)
+        if (abs(samples[i] - samples[0]) >= LEAST_LEVELS)
+            return true;
+    return false;
+}
+
+/* A mask of 16 bits may be blank at 8, and a transparent picture is blank whatever its colors. */
+static bool hides_its_picture(const side *side) {
+    const rbir_raster *raster = &side->raster;
+    int alpha = RBIR_RASTER_RGBA - 1;
+    bool is_blank = side->reading->is_deep;
+
+    for (int plane = 0; plane < (int)raster->kind && is_blank; plane++)
+        is_blank = !has_contrast(raster, plane);
+    return is_blank ||
+           (raster->kind == RBIR_RASTER_RGBA && *rbir_plane_of(raster, alpha) < LEAST_LEVELS &&
+            !has_contrast(raster, alpha));
+}
+
+/* Whether the rasters cannot show how the files differ. */
+static bool may_differ_unseen(const side *sides) {
+    const rbir_reading *a = sides[0].reading, *b = sides[1].reading;
+
+    return !sides[0].is_duplicated && ((a->is_deep && b->is_deep) || hides_its_picture(&sides[0]) ||
+                                       hides_its_picture(&sides[1]));
+}
+
 static rbir_status compare_frames(rbir_comparison *comparison, side *sides, rbir_overlay *overlay,
                                   bool is_first) {
     int larger = order_of(sides[0].reading, sides[1].reading) < 0;
@@ -104,9 +139,17 @@ static rbir_status compare_frames(rbir_comparison *comparison, side *sides, rbir
     larger = order_of(sides[0].reading, sides[1].reading) < 0;
     overlay->larger = (rbir_frame){sides[larger].reading, &sides[larger].raster};
     overlay->smaller = (rbir_frame){sides[!larger].reading, &sides[!larger].raster};
-    comparison->is_same = rbir_frames_are_same(overlay);
-    if (comparison->is_same && comparison->wants_detail && is_first)
-        comparison->detail = (larger ? -1 : 1) * rbir_detail_lead(overlay);
+    comparison->is_same = !may_differ_unseen(sides) && rbir_frames_are_same(overlay);
+
+    int deeper = sides[0].reading->is_deep - sides[1].reading->is_deep;
+
+    if (comparison->is_same && (deeper != 0 || (comparison->wants_detail && is_first))) {
+        int detail = (larger ? -1 : 1) * rbir_detail_lead(overlay);
+
+        /* If one has more bits and the other more detail, neither can stand for both. */
+        comparison->is_same = deeper * detail >= 0;
+        comparison->detail = deeper != 0 ? deeper : detail;
+    }
     if (overlay->status != RBIR_OK) {
         (void)snprintf(sides[0].reading->message, sizeof sides[0].reading->message, "%s",
                        overlay->status == RBIR_NO_MEMORY ? "out of memory"
@@ -126,6 +169,8 @@ static rbir_status compare_sides(rbir_comparison *comparison, side *sides) {
             (rbir_raster){.kind = a->has_alpha || b->has_alpha ? RBIR_RASTER_RGBA : RBIR_RASTER_RGB,
                           .detail = RBIR_DETAIL_FINE,
                           .choose_size = choose_size};
+    sides[0].is_duplicated = sides[1].is_duplicated =
+        a->bytes && b->bytes && a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
     comparison->is_same = sides[0].frames.count == sides[1].frames.count && readings_agree(a, b);
     for (int32_t i = 0; i < sides[0].frames.count && comparison->is_same && status == RBIR_OK; i++)
         status = compare_frames(comparison, sides, &overlay, i == 0);

@@ -84,6 +84,7 @@ typedef struct rbir_reading {
     bool has_alpha;               /* some pixel may be transparent */
     bool has_profile;             /* one that changes colors, and is not ignored */
     bool is_lossy;                /* JPEG, lossy WebP, or JPEG inside a TIFF */
+    bool is_deep;                 /* a page read so far has over 8 bits a sample, rounded to 8 */
     uint16_t quantization[2][64]; /* a JPEG's first two channels, row by row; else zeros */
     const uint8_t *exif;          /* within the bytes, or NULL; it may start with "Exif\0\0" */
     size_t exif_size;

@@ -4,9 +4,11 @@ import io
 import os
 import pty
 import shutil
+import tempfile
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
@@ -146,6 +148,25 @@ def test_raw_is_a_spare_only_of_its_own_bytes(rbir, tmp_path):
     assert groups_of(rbir) == [raws]
 
 
+def test_16_bits_are_never_a_spare_of_8(rbir, tmp_path):
+    expected = []
+    for number, ending in enumerate(("png", "tiff", "jxl")):
+        gray = pictures.photo(number).convert("L")
+        deep, master = Image.fromarray(np.asarray(gray).astype(np.uint16) * 257), io.BytesIO()
+        deep.save(master, "TIFF" if ending == "tiff" else "PNG")
+        content = master.getvalue()
+        if ending == "jxl":
+            content = converted(content, ending, "--distance=0")
+        expected.append(
+            [
+                dated(tmp_path / f"{number} master.{ending}", content, 2020),
+                dated(tmp_path / f"{number}.png", png(gray), 2010),
+            ]
+        )
+    rbir.run("load", tmp_path)
+    assert groups_of(rbir) == expected
+
+
 def test_formats_that_the_client_decodes(rbir, tmp_path):
     original = save(tmp_path / "a.png", png(grainy(PHOTO, Random(1), 4)))
     copies = [
@@ -164,6 +185,20 @@ def test_names_of_one_file_are_no_spares(rbir, tmp_path):
     spare = Path(shutil.copy(copied, tmp_path / "a real copy.jpg"))
     rbir.run("load", tmp_path)
     assert groups_of(rbir) == groups_of(rbir, "--edited") == [[copied, spare]]
+
+
+def test_one_file_on_two_mounts_is_no_spare_of_itself(rbir, tmp_path):
+    """A file on another device with the same name, bytes and times looks just like that."""
+    if not os.access("/dev/shm", os.W_OK) or os.stat("/dev/shm").st_dev == tmp_path.stat().st_dev:
+        pytest.skip("needs a second file system")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        mount = Path(folder).resolve()
+        shown = save(mount / "a.jpg", PHOTO)
+        # Times in whole seconds, as sshfs has them.
+        os.utime(save(tmp_path / "a.jpg", PHOTO), (shown.stat().st_mtime_ns // 10**9,) * 2)
+        copies = [dated(tmp_path / "b.jpg", 2, 2010), dated(mount / "b.jpg", 2, 2020)]
+        rbir.run("load", tmp_path, mount)
+        assert groups_of(rbir) == groups_of(rbir, "--edited") == [copies]
 
 
 def test_a_copy_that_fits_two_different_pictures_goes_with_neither(rbir, tmp_path):
@@ -240,6 +275,19 @@ def test_the_only_file_left_is_not_called_a_copy(rbir, tmp_path):
         output, errors = rbir.run("duplicates", *options)
         assert output == ""
         assert "left out 3" in errors
+
+
+@pytest.mark.parametrize("change", ["host", "link"])
+def test_a_deleted_file_is_not_kept_while_its_copy_is_here(rbir, tmp_path, change):
+    keep, spare = dated(tmp_path / "old/a", 1, 2010), dated(tmp_path / "old/b", 1, 2020)
+    rbir.run("load", tmp_path)
+    keep.unlink()
+    if change == "host":
+        rbir.db.execute("UPDATE images SET file_host = 'another'")
+        spare.touch()
+    else:
+        spare.parent.symlink_to(spare.parent.rename(tmp_path / "new"))
+    assert groups_of(rbir) == groups_of(rbir, "--edited") == []
 
 
 def test_files_of_another_machine(rbir, tmp_path):

@@ -4,6 +4,7 @@ import functools
 import io
 from random import Random
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 from psycopg import errors
@@ -136,6 +137,33 @@ def test_flat_colors(same):
     assert same(png(pictures.flat((30, 60, 200))), jpeg(pictures.flat((30, 60, 200)), 60))
     assert not same(png(pictures.flat((90, 90, 90))), png(pictures.flat((91, 91, 91))))
     assert not same(jpeg(pictures.flat((0, 0, 12))), jpeg(pictures.flat(BLACK)))
+
+
+@pytest.mark.parametrize("file_format", ["PNG", "TIFF"])
+def test_what_rounding_to_8_bits_hides(same, file_format):
+    def deep(gray, label=0):
+        samples = np.asarray(gray).astype(np.uint16) * 257
+        samples[40:80, 40:80] += label
+        file = io.BytesIO()
+        Image.fromarray(samples).save(file, file_format)
+        return file.getvalue()
+
+    black, gray = Image.new("L", (200, 150)), PHOTO.convert("L").point(lambda v: min(v, 254))
+    assert not same(deep(black, 7), deep(black, 27))
+    assert not same(deep(gray, 7), deep(gray, 27))
+    assert not same(deep(black, 7), png(black))
+    assert not same(deep(gray.reduce(2)), png(gray))
+    assert same(deep(black, 7), deep(black, 7))
+    assert same(deep(gray, 7), jpeg(gray))
+
+
+@pytest.mark.parametrize("alpha", [0, 1])
+def test_invisible_pictures(same, alpha):
+    first, second = PHOTO.copy(), ImageEnhance.Brightness(PHOTO).enhance(0.99)
+    first.putalpha(alpha)
+    second.putalpha(alpha)
+    assert not same(png(first), png(second))
+    assert same(png(first), png(first))
 
 
 def test_transparency(same):

@@ -150,6 +150,7 @@ void decoder_read_heif(uint8_t *bytes, size_t size, decoder_image *image) {
     image->header.height = heif_image_get_height(decoded, heif_channel_interleaved);
     image->header.channels = has_alpha ? 4 : 3;
     image->header.is_lossy = true;
+    image->header.is_deep = heif_image_handle_get_luma_bits_per_pixel(handle) > 8;
     read_profile(handle, image);
     read_exif(handle, image);
 }

@@ -24,6 +24,7 @@ static void read_info(JxlDecoder *decoder, cli_decoded *header) {
     header->channels = (int32_t)info.num_color_channels + (info.alpha_bits > 0);
     header->frames = info.have_animation ? 2 : 1;
     header->is_lossy = !info.uses_original_profile;
+    header->is_deep = info.bits_per_sample > 8 || info.alpha_bits > 8;
 }
 
 /* A lossy image has a color space of its own, which the library can turn into sRGB. */

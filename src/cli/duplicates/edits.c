@@ -79,18 +79,22 @@ static int compare_versions(const void *a, const void *b) {
     return cli_compare_versions(((const version *)a)->entry, ((const version *)b)->entry);
 }
 
-static guint hash_inode(const void *entry) {
-    return g_int64_hash(&((const cli_entry *)entry)->row.file.inode);
+static guint hash_bytes(const void *entry) {
+    guint hash;
+
+    memcpy(&hash, ((const cli_entry *)entry)->row.sha256, sizeof hash);
+    return hash;
 }
 
-static gboolean is_one_file(const void *a, const void *b) {
-    return a == b || cli_are_names_of_one_file(a, b);
+/* Equal bytes outside a group are another name of a file, and no edit of it. */
+static gboolean have_equal_bytes(const void *a, const void *b) {
+    return cli_have_equal_bytes(a, b);
 }
 
 /* Takes over the groups. If no file is here at all, they are another machine's. */
 static GArray *list_versions(const cli_library *library, GPtrArray *groups) {
     GArray *versions = g_array_new(false, false, sizeof(version));
-    g_autoptr(GHashTable) listed = g_hash_table_new(hash_inode, is_one_file);
+    g_autoptr(GHashTable) listed = g_hash_table_new(hash_bytes, have_equal_bytes);
     g_autoptr(GList) entries = g_hash_table_get_values(library->entries);
     bool is_any_here = false;
 
@@ -104,7 +108,7 @@ static GArray *list_versions(const cli_library *library, GPtrArray *groups) {
     }
     entries = g_list_sort(entries, (GCompareFunc)cli_compare_versions);
     for (const GList *link = entries; link; link = link->next)
-        is_any_here |= ((cli_entry *)link->data)->presence != CLI_FILE_GONE;
+        is_any_here |= ((cli_entry *)link->data)->is_here;
     for (const GList *link = entries; link; link = link->next) {
         cli_entry *entry = link->data;
 

@@ -57,15 +57,15 @@ static GBytes *stored_image_of(cli_library *library, const cli_entry *entry) {
 
 bool cli_open_entry(cli_library *library, cli_entry *entry, cli_image_file *file) {
     const char *path = entry->row.file.path;
-    bool is_here = entry->presence == CLI_FILE_SAME;
+    bool is_current = entry->presence == CLI_FILE_SAME;
     g_autoptr(GBytes) stored =
-        !is_here && entry->is_stored ? stored_image_of(library, entry) : NULL;
+        !is_current && entry->is_stored ? stored_image_of(library, entry) : NULL;
 
-    if (!is_here && !stored)
+    if (!is_current && !stored)
         return false;
 
     g_autofree char *reason =
-        is_here ? cli_read_image_file(path, file) : cli_open_image_bytes(stored, path, file);
+        is_current ? cli_read_image_file(path, file) : cli_open_image_bytes(stored, path, file);
 
     if (reason)
         cli_report_unreadable(library, entry, reason);
@@ -99,6 +99,7 @@ static void look_at_file(size_t number, void *context) {
 
     entry->is_in_trash = cli_is_in_trash(file->path);
     entry->presence = cli_look_for(file);
+    entry->is_here = entry->presence != CLI_FILE_GONE || stat(file->path, &status) == 0;
     if (entry->presence == CLI_FILE_SAME && stat(file->path, &status) == 0) {
         file->device = (gint64)status.st_dev;
         file->inode = (gint64)status.st_ino;
@@ -137,10 +138,25 @@ void cli_read_entries(cli_library *library, const GArray *ids) {
     cli_run_parallel("checking", added->len, look_at_file, &(looking){library, added});
 }
 
+bool cli_have_equal_bytes(const cli_entry *a, const cli_entry *b) {
+    return memcmp(a->row.sha256, b->row.sha256, CLI_SHA256_BYTES) == 0;
+}
+
+/* No copy can keep the time of change, but sshfs and rclone give that of modification for it. */
+static bool may_have_equal_times(const cli_file *a, const cli_file *b) {
+    return cli_second_of(a->modified) == cli_second_of(b->modified) &&
+           (cli_second_of(a->changed) == cli_second_of(b->changed) || a->changed == a->modified ||
+            b->changed == b->modified);
+}
+
 bool cli_are_names_of_one_file(const cli_entry *a, const cli_entry *b) {
     const cli_file *first = &a->row.file, *second = &b->row.file;
+    bool have_one_inode = first->inode != 0 && first->inode == second->inode;
 
-    /* Each mount of a share is a device of its own. */
-    return first->inode != 0 && first->inode == second->inode &&
-           (first->device == second->device || cli_same_version(first, second));
+    if (first->device == second->device)
+        return have_one_inode;
+    /* Each mount is a device of its own, and many make up their inode numbers. */
+    return may_have_equal_times(first, second) &&
+           (have_one_inode ||
+            g_strcmp0(strrchr(first->path, '/'), strrchr(second->path, '/')) == 0);
 }

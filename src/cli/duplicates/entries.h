@@ -8,6 +8,7 @@
 typedef struct cli_entry {
     cli_row row;
     cli_presence presence;
+    bool is_here;   /* its path leads to something on this machine, if only through a link */
     bool is_stored; /* the table has its bytes */
     bool is_in_trash;
     bool has_other_names;
@@ -40,7 +41,14 @@ bool cli_open_entry(cli_library *library, cli_entry *entry, cli_image_file *file
 /* Names the file on stderr, once. */
 void cli_report_unreadable(cli_library *library, cli_entry *entry, const char *reason);
 
-/* Whether they are hard links, or one file that two mounts show. */
+bool cli_have_equal_bytes(const cli_entry *a, const cli_entry *b);
+
+/* Some mounts show whole seconds only. */
+static inline gint64 cli_second_of(gint64 microseconds) {
+    return microseconds / G_USEC_PER_SEC;
+}
+
+/* Whether two of equal bytes are hard links, or may be one file that two mounts show. */
 bool cli_are_names_of_one_file(const cli_entry *a, const cli_entry *b);
 
 #endif

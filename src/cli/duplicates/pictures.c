@@ -10,17 +10,20 @@ typedef struct candidate {
     const cli_mosaic *mosaic;
 } candidate;
 
-static bool have_equal_bytes(const cli_entry *a, const cli_entry *b) {
-    return memcmp(a->row.sha256, b->row.sha256, CLI_SHA256_BYTES) == 0;
+static gint64 second_of(const cli_entry *entry) {
+    return cli_second_of(entry->row.file.modified);
 }
 
-static int compare_by_bytes_and_inode(const void *a, const void *b) {
+/* Brings the names of one file near each other. */
+static int compare_by_bytes_and_file(const void *a, const void *b) {
     const cli_entry *first = ((const candidate *)a)->entry, *second = ((const candidate *)b)->entry;
-    gint64 inodes[] = {first->row.file.inode, second->row.file.inode};
+    gint64 keys[][2] = {{second_of(first), second_of(second)},
+                        {first->row.file.device, second->row.file.device},
+                        {first->row.file.inode, second->row.file.inode}};
     int order = memcmp(first->row.sha256, second->row.sha256, CLI_SHA256_BYTES);
 
-    if (order == 0)
-        order = (inodes[0] > inodes[1]) - (inodes[0] < inodes[1]);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys) && order == 0; i++)
+        order = (keys[i][0] > keys[i][1]) - (keys[i][0] < keys[i][1]);
     return order != 0 ? order : cli_compare_entries(first, second);
 }
 
@@ -48,7 +51,7 @@ static GArray *current_candidates(const cli_library *library, const GArray *set,
     for (guint i = 0; i < set->len; i++) {
         const cli_entry *entry = cli_entry_of(library, g_array_index(set, cli_mosaic, i).id);
 
-        is_any_here |= entry && entry->presence != CLI_FILE_GONE;
+        is_any_here |= entry && entry->is_here;
     }
     for (guint i = 0; i < set->len; i++) {
         const cli_mosaic *mosaic = &g_array_index(set, cli_mosaic, i);
@@ -64,16 +67,16 @@ static GArray *current_candidates(const cli_library *library, const GArray *set,
     return candidates;
 }
 
-/* The entries of one inode are the last to have been added. */
-static bool has_name_of(const cli_picture *picture, const cli_entry *entry) {
-    for (guint i = picture->entries->len; i-- > 0;) {
-        const cli_entry *other = picture->entries->pdata[i];
+/* Of the entries on its own device, which start at on_device, only the last can be its file. */
+static bool has_name_of(const cli_picture *picture, const cli_entry *entry, guint on_device) {
+    const GPtrArray *entries = picture->entries;
 
-        if (entry->row.file.inode == 0 || other->row.file.inode != entry->row.file.inode)
-            break;
-        if (cli_are_names_of_one_file(other, entry))
+    if (on_device < entries->len &&
+        cli_are_names_of_one_file(entries->pdata[entries->len - 1], entry))
+        return true;
+    for (guint i = on_device; i-- > 0 && second_of(entries->pdata[i]) == second_of(entry);)
+        if (cli_are_names_of_one_file(entries->pdata[i], entry))
             return true;
-    }
     return false;
 }
 
@@ -89,12 +92,13 @@ GPtrArray *cli_pictures_of(const cli_library *library, const GArray *set, size_t
     GPtrArray *pictures = g_ptr_array_new_with_free_func(free_picture);
     g_autoptr(GArray) candidates = current_candidates(library, set, stale);
     cli_picture *picture = NULL;
+    guint on_device = 0;
 
-    g_array_sort(candidates, compare_by_bytes_and_inode);
+    g_array_sort(candidates, compare_by_bytes_and_file);
     for (guint i = 0; i < candidates->len; i++) {
         const candidate *next = &g_array_index(candidates, candidate, i);
 
-        if (!picture || !have_equal_bytes(cli_best_entry(picture), next->entry)) {
+        if (!picture || !cli_have_equal_bytes(cli_best_entry(picture), next->entry)) {
             picture = g_new(cli_picture, 1);
             *picture = (cli_picture){.entries = g_ptr_array_new(),
                                      .mosaic = next->mosaic,
@@ -102,7 +106,10 @@ GPtrArray *cli_pictures_of(const cli_library *library, const GArray *set, size_t
                                      .root = picture};
             g_ptr_array_add(pictures, picture);
         }
-        if (!has_name_of(picture, next->entry))
+        if (picture->entries->len == 0 || second_of(next[-1].entry) != second_of(next->entry) ||
+            next[-1].entry->row.file.device != next->entry->row.file.device)
+            on_device = picture->entries->len;
+        if (!has_name_of(picture, next->entry, on_device))
             g_ptr_array_add(picture->entries, next->entry);
     }
     for (guint i = 0; i < pictures->len; i++)

@@ -15,6 +15,7 @@ typedef struct cli_decoded {
     uint32_t profile_size, exif_size;
     int32_t frames; /* 2 if there are several, but their number is unknown */
     bool is_lossy;
+    bool is_deep;   /* the file has over 8 bits a sample */
     char taken[20]; /* as EXIF writes dates, where the date is not in the block; or empty */
 } cli_decoded;
 

@@ -65,6 +65,7 @@ static char *decode_apart(cli_image_file *file) {
                                  .profile_size = header->profile_size};
     file->frames = header->frames;
     file->is_lossy = header->is_lossy;
+    file->is_deep = header->is_deep;
     file->has_exif = header->exif_size > 0 || header->taken[0];
     file->taken = header->exif_size > 0 ? cli_taken_by_exif(exif, header->exif_size)
                                         : cli_parse_exif_date(header->taken, sizeof header->taken);
@@ -101,7 +102,8 @@ char *cli_read_image_file(const char *path, cli_image_file *file) {
 
 rbir_reading cli_reading_of(const cli_image_file *file) {
     if (file->decoded)
-        return (rbir_reading){.pixels = &file->pixels, .is_lossy = file->is_lossy};
+        return (rbir_reading){
+            .pixels = &file->pixels, .is_lossy = file->is_lossy, .is_deep = file->is_deep};
     return (rbir_reading){.bytes = g_bytes_get_data(file->original, NULL),
                           .size = g_bytes_get_size(file->original)};
 }

@@ -16,6 +16,7 @@ typedef struct cli_image_file {
     rbir_pixels pixels; /* of the first frame; they lie in decoded */
     int frames;         /* 2 if there are several, but their number is unknown */
     bool is_lossy;
+    bool is_deep;
 } cli_image_file;
 
 void cli_clear_image_file(cli_image_file *file);

@@ -79,6 +79,7 @@ static void read_header(png_reader *reader) {
 
     int color_type = png_get_color_type(png, reader->info);
 
+    decoding->reading->is_deep = png_get_bit_depth(png, reader->info) > 8;
     if ((color_type & PNG_COLOR_MASK_ALPHA) || png_get_valid(png, reader->info, PNG_INFO_tRNS))
         decoding->model = RBIR_MODEL_RGBA;
     else

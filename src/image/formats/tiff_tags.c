@@ -158,6 +158,7 @@ rbir_status rbir_read_tiff_tags(rbir_decoding *decoding, TIFF *tiff, rbir_tiff_l
     if (status != RBIR_OK)
         return status;
     layout->bits = short_tag(tiff, TIFFTAG_BITSPERSAMPLE);
+    decoding->reading->is_deep |= layout->bits > 8;
 
     /* Some fax programs leave the tag out. */
     uint16_t photometric = samples >= 3        ? PHOTOMETRIC_RGB
