@@ -29,7 +29,8 @@ typedef struct side {
     rbir_reading *reading;
     rbir_frames frames;
     int64_t most_pixels;
-    bool is_duplicated; /* the other side has the very same bytes */
+    rbir_hidden_colors hidden; /* of the frame */
+    bool is_duplicated;        /* the other side has the very same bytes */
 } side;
 
 static int64_t area_of(int32_t width, int32_t height) {
@@ -76,12 +77,21 @@ static int order_of(const rbir_reading *a, const rbir_reading *b) {
     return a->pixels || b->pixels ? 0 : memcmp(a->bytes, b->bytes, a->size);
 }
 
+static rbir_status read_frame(rbir_comparison *comparison, side *side) {
+    side->hidden = (rbir_hidden_colors){0};
+    side->reading->hidden = &side->hidden;
+
+    rbir_status status = rbir_read_next_frame(&side->frames, &side->raster);
+
+    side->reading->hidden = NULL;
+    return blame(comparison, side, status);
+}
+
 /* The frame that is likely the smaller is read first, since it bounds the other. */
 static rbir_status read_frames(rbir_comparison *comparison, side *larger, side *smaller) {
     smaller->most_pixels = RBIR_MAX_COMPARED_PIXELS;
 
-    rbir_status status =
-        blame(comparison, smaller, rbir_read_next_frame(&smaller->frames, &smaller->raster));
+    rbir_status status = read_frame(comparison, smaller);
 
     if (status != RBIR_OK)
         return status;
@@ -89,7 +99,7 @@ static rbir_status read_frames(rbir_comparison *comparison, side *larger, side *
         MOST_SCALE * MOST_SCALE * area_of(smaller->raster.width, smaller->raster.height);
     if (larger->most_pixels > RBIR_MAX_COMPARED_PIXELS)
         larger->most_pixels = RBIR_MAX_COMPARED_PIXELS;
-    return blame(comparison, larger, rbir_read_next_frame(&larger->frames, &larger->raster));
+    return read_frame(comparison, larger);
 }
 
 static bool has_contrast(const rbir_raster *raster, int plane) {
@@ -115,12 +125,31 @@ static bool hides_its_picture(const side *side) {
             !has_contrast(raster, alpha));
 }
 
+static bool is_webp(const rbir_reading *reading) {
+    return reading->format && strcmp(reading->format, "webp") == 0;
+}
+
+/* Lossy encoders put there whatever is cheapest, and by default so does that of lossless WebP. */
+static bool keeps_hidden_colors(const side *side, const rbir_reading *other) {
+    return side->hidden.vary && !side->reading->is_lossy &&
+           (!is_webp(side->reading) || (is_webp(other) && !other->is_lossy));
+}
+
+/* Clearing them leaves the picture the same. */
+static bool hide_other_colors(const side *sides) {
+    const rbir_reading *a = sides[0].reading, *b = sides[1].reading;
+
+    return keeps_hidden_colors(&sides[0], b) && keeps_hidden_colors(&sides[1], a) &&
+           a->width == b->width && a->height == b->height &&
+           sides[0].hidden.digest != sides[1].hidden.digest;
+}
+
 /* Whether the rasters cannot show how the files differ. */
 static bool may_differ_unseen(const side *sides) {
     const rbir_reading *a = sides[0].reading, *b = sides[1].reading;
 
     return !sides[0].is_duplicated && ((a->is_deep && b->is_deep) || hides_its_picture(&sides[0]) ||
-                                       hides_its_picture(&sides[1]));
+                                       hides_its_picture(&sides[1]) || hide_other_colors(sides));
 }
 
 static rbir_status compare_frames(rbir_comparison *comparison, side *sides, rbir_overlay *overlay,
@@ -149,6 +178,9 @@ static rbir_status compare_frames(rbir_comparison *comparison, side *sides, rbir
         /* If one has more bits and the other more detail, neither can stand for both. */
         comparison->is_same = deeper * detail >= 0;
         comparison->detail = deeper != 0 ? deeper : detail;
+        if (comparison->detail == 0)
+            comparison->detail = keeps_hidden_colors(&sides[0], sides[1].reading) -
+                                 keeps_hidden_colors(&sides[1], sides[0].reading);
     }
     if (overlay->status != RBIR_OK) {
         (void)snprintf(sides[0].reading->message, sizeof sides[0].reading->message, "%s",

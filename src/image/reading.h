@@ -67,15 +67,23 @@ void rbir_clear_sample_cache(rbir_sample_cache *cache);
 void rbir_limit_sample_cache(rbir_sample_cache *cache, size_t most_bytes);
 void rbir_free_sample_cache(rbir_sample_cache *cache);
 
+/* The colors of the wholly transparent pixels, which no raster shows. The caller zeroes it. */
+typedef struct rbir_hidden_colors {
+    uint32_t first; /* with a bit set above the color, or 0 if there is none */
+    bool vary;
+    uint64_t digest; /* of the colors and their places */
+} rbir_hidden_colors;
+
 /* One image, which may be read any number of times. The caller zeroes it and sets the first part.
  */
 typedef struct rbir_reading {
     const uint8_t *bytes;
     size_t size;
-    const rbir_pixels *pixels; /* in place of a file; may be NULL */
-    bool (*should_stop)(void); /* polled often, until it says yes; may be NULL */
-    rbir_sample_cache *cache;  /* may be NULL */
-    bool ignores_profile;      /* takes the stored colors for sRGB */
+    const rbir_pixels *pixels;  /* in place of a file; may be NULL */
+    bool (*should_stop)(void);  /* polled often, until it says yes; may be NULL */
+    rbir_sample_cache *cache;   /* may be NULL */
+    bool ignores_profile;       /* takes the stored colors for sRGB */
+    rbir_hidden_colors *hidden; /* may be NULL; takes in what is decoded, but for animations */
 
     const char *format; /* "jpeg", "png", ...; NULL if unknown */
     int32_t width;      /* upright; 0 if unknown */

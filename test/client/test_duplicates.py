@@ -167,6 +167,17 @@ def test_16_bits_are_never_a_spare_of_8(rbir, tmp_path):
     assert groups_of(rbir) == expected
 
 
+def test_the_cutout_that_still_has_its_background_is_kept(rbir, tmp_path):
+    cutout = pictures.cutout(1)
+    cleared = Image.alpha_composite(Image.new("RGBA", cutout.size), cutout)
+    files = [
+        dated(tmp_path / "whole", png(cutout), 2020),
+        dated(tmp_path / "a", png(cleared), 2010),
+    ]
+    rbir.run("load", tmp_path)
+    assert groups_of(rbir) == [files]
+
+
 def test_formats_that_the_client_decodes(rbir, tmp_path):
     original = save(tmp_path / "a.png", png(grainy(PHOTO, Random(1), 4)))
     copies = [

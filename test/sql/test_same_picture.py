@@ -175,6 +175,13 @@ def test_transparency(same):
         (255, 0, 0, 0), mask=cutout.getchannel("A").point(lambda alpha: 255 * (alpha == 0))
     )
     assert same(png(cutout), png(hidden))
+    assert same(png(cutout), frames("TIFF", cutout))
+    assert same(png(cutout), frames("WEBP", cutout, lossless=True))
+    other = pictures.photo(2, cutout.size)
+    other.paste(cutout, mask=cutout.getchannel("A").point(lambda alpha: 255 * (alpha > 0)))
+    other.putalpha(cutout.getchannel("A"))
+    assert same(png(other), png(hidden))
+    assert not same(png(other), png(cutout))
 
     white = Image.new("RGBA", cutout.size, "white")
     assert not same(png(cutout), png(Image.alpha_composite(white, cutout)))

@@ -108,6 +108,28 @@ rbir_status rbir_add_batch(rbir_layer *layer) {
     return status;
 }
 
+static void note_hidden_colors(const rbir_layer *layer, const uint8_t *pixel, int channels) {
+    rbir_hidden_colors *hidden = layer->decoding->reading->hidden;
+    rbir_grid columns = layer->samples.columns, rows = layer->samples.rows;
+    uint64_t y = rows.start + (layer->passed_rows + layer->waiting_rows) * rows.step;
+    size_t step = channels == 4;
+
+    for (int32_t i = 0; i < columns.count; i++, pixel += channels) {
+        if (pixel[channels - 1] != 0)
+            continue;
+
+        uint32_t color = 1U << 24 | pixel[0] << 16 | pixel[step] << 8 | pixel[2 * step];
+        uint64_t place = y * RBIR_MAX_IMAGE_SIDE + columns.start + (uint64_t)i * columns.step;
+        uint64_t mixed = (place << 24 ^ color) * UINT64_C(0x9E3779B97F4A7C15);
+
+        if (hidden->first == 0)
+            hidden->first = color;
+        hidden->vary |= color != hidden->first;
+        /* A sum, so that the order of interlacing does not matter. */
+        hidden->digest += mixed * (mixed >> 32 | 1);
+    }
+}
+
 rbir_status rbir_add_pixels(rbir_layer *layer, const uint8_t *pixels, int channels) {
     if (layer->decoding->screen) {
         rbir_grid rows = layer->samples.rows;
@@ -116,6 +138,9 @@ rbir_status rbir_add_pixels(rbir_layer *layer, const uint8_t *pixels, int channe
                        rows.start + layer->passed_rows++ * rows.step, pixels, channels);
         return rbir_poll(layer->decoding);
     }
+    if (layer->decoding->reading->hidden && layer->decoding->model == RBIR_MODEL_RGBA &&
+        channels % 2 == 0)
+        note_hidden_colors(layer, pixels, channels);
     RBIR_KERNEL(rbir_split_pixels)
     (pixels, layer->samples.columns.count, channels, layer->decoding->model,
      rbir_layer_row(layer, 0, 0), layer->samples.plane_bytes);
