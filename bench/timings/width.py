@@ -1,4 +1,4 @@
-"""Every SQL function, COPY, VACUUM, joins and long scans, to show what is out of line."""
+"""The functions on signatures, COPY, VACUUM, joins and long scans, to show what is out of line."""
 
 import time
 
@@ -6,16 +6,8 @@ from timings import corpus
 from timings.measure import INDEXED, SEQUENTIAL, Database, connect, heading, seconds_for, value_of
 
 SAMPLE = 200
-# Expressions over a sample of photos: data and other_data, and each scheme's a and b.
+# Expressions over each scheme's a and b of a sample of photos. bench/images times those on images.
 FUNCTIONS = [
-    *(f"extract_signature(data, '{scheme}')" for scheme in ("photo", "copy", "color", "paper")),
-    "try_extract_signature(data)",
-    "extract_region_signature(data, box '(8,8),(56,56)')",
-    "image_info(data)",
-    "image_thumbnail(data, 128)",
-    "image_correlation(data, other_data)",
-    "(SELECT count(*) FROM feature_regions(data))",
-    "(SELECT count(*) FROM copy_variants(data))",
     *(f"emd({scheme}_a, {scheme}_b)" for scheme in ("photo", "copy", "color", "paper")),
     "emd_within(photo_a, photo_b, 0.2)",
     "(SELECT count(*) FROM emd_flows(photo_a, photo_b))",
