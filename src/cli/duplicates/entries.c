@@ -1,6 +1,9 @@
 /* Reads rows by their ids, and opens their files. */
 #include "cli/duplicates/entries.h"
 
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
 #include "cli/base/parallel.h"
 #include "cli/base/path.h"
 #include "cli/files/skipped.h"
@@ -91,6 +94,13 @@ typedef struct looking {
     GPtrArray *entries;
 } looking;
 
+/* Such a device may be many mounts, as gvfs is. So each of its files counts as on its own. */
+static bool is_on_fuse(const char *path) {
+    struct statfs status;
+
+    return statfs(path, &status) == 0 && status.f_type == FUSE_SUPER_MAGIC;
+}
+
 static void look_at_file(size_t number, void *context) {
     const looking *self = context;
     cli_entry *entry = self->entries->pdata[number];
@@ -101,7 +111,7 @@ static void look_at_file(size_t number, void *context) {
     entry->presence = cli_look_for(file);
     entry->is_here = entry->presence != CLI_FILE_GONE || stat(file->path, &status) == 0;
     if (entry->presence == CLI_FILE_SAME && stat(file->path, &status) == 0) {
-        file->device = (gint64)status.st_dev;
+        file->device = is_on_fuse(file->path) ? -entry->row.id - 1 : (gint64)status.st_dev;
         file->inode = (gint64)status.st_ino;
         entry->has_other_names = status.st_nlink > 1;
     }
