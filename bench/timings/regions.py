@@ -123,11 +123,14 @@ def search(count: int) -> None:
     recipe = Contestant("copy's recipe", RECIPE.format(table=table), files)
     variants = Contestant("of which copy_variants", "SELECT count(*) FROM copy_variants($1)", files)
     asking = Contestant("region_query", "SELECT region_count(region_query($1))", files)
-    race([ours, recipe, variants, asking], rounds=3)
-    for contestant in ours, asking, recipe, variants:
+    bare = Contestant("&& alone", f"SELECT id FROM {table} WHERE regions && $1", ours.parameters)
+    race([ours, bare, recipe, variants, asking], rounds=3)
+    for contestant in ours, bare, asking, recipe, variants:
         print(contestant.summary())
     print(f"caught: {caught(ours):.1%} by regions, {caught(recipe):.1%} by the recipe")
-    print(f"regions against the recipe: {verdict((recipe.mean - variants.mean) / ours.mean, 5)}")
+    for contestant in ours, bare:
+        ratio = (recipe.mean - variants.mean) / contestant.mean
+        print(f"{contestant.name} against the recipe: {verdict(ratio, 5)}")
 
 
 def equal_pictures(count: int = 1_000_000) -> None:

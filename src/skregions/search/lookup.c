@@ -84,11 +84,15 @@ static void prefetch_postings(Buffer buffer, uint32 word) {
 static void search_word(const skregions_index *index, const skregions_part *part,
                         const skregions_posting_page *page, int word, skregions_pairs *pairs) {
     const skregions_query *query = pairs->query;
-    uint64 first = skregions_first_key(page, query->words[word]);
-    rbir_posting_search search = {first, first + ((1U << page->row_bits) - 1),
+    /* Only the whole run numbers its rows as the pairs do. */
+    bool is_whole = part->run.target == SKREGIONS_NO_RUN;
+    uint64 key = skregions_first_key(page, query->words[word]);
+    rbir_posting_search search = {key + (is_whole ? pairs->first_row : 0),
+                                  key + (is_whole ? pairs->end_row : part->run.rows) - 1,
                                   &query->entries[query->starts[word]],
                                   query->starts[word + 1] - query->starts[word]};
-    uint32 start = Max(find_stretch(page, first), skregions_first_posting(&part->run, page));
+    uint32 start =
+        Max(find_stretch(page, search.first_key), skregions_first_posting(&part->run, page));
     uint16 places[SKREGIONS_POSTINGS];
     int count = RBIR_KERNEL(rbir_find_agreeing)(page->postings + start, page->header.count - start,
                                                 &search, places);

@@ -15,6 +15,7 @@ void skregions_begin_pairs(skregions_pairs *pairs, const skregions_query *query,
 
     *pairs = (skregions_pairs){.query = query,
                                .rows = rows,
+                               .end_row = rows,
                                .counts = palloc0(rows),
                                .kept = palloc(FIRST_CAPACITY * sizeof(skregions_pair)),
                                .capacity = FIRST_CAPACITY,
@@ -43,7 +44,8 @@ static bool plan_reading(skregions_pairs *pairs) {
     uint32 room = pairs->capacity, row;
 
     memset(pairs->counts, RBIR_MANY_REGION_PAIRS, pairs->rows);
-    for (row = pairs->settled_rows; row < pairs->rows; row++) {
+    pairs->first_row = pairs->readings == 1 ? 0 : pairs->end_row;
+    for (row = pairs->first_row; row < pairs->rows; row++) {
         uint32 count = pairs->totals[row];
 
         if (count < RBIR_MIN_REGION_PAIRS)
@@ -57,7 +59,7 @@ static bool plan_reading(skregions_pairs *pairs) {
             break;
         }
     }
-    pairs->settled_rows = row;
+    pairs->end_row = row;
     pairs->kept_count = 0;
     return room < pairs->capacity;
 }

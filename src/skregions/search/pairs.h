@@ -25,9 +25,9 @@ typedef struct skregions_pairs {
     uint32 kept_count, capacity, limit;
     bool has_lost_pairs;
 
-    /* If the first reading lost pairs: its counts, and the rows that have been dealt with since. */
-    uint8 *totals;
-    uint32 settled_rows;
+    uint32 first_row, end_row; /* a reading may skip the postings of other rows */
+
+    uint8 *totals; /* the counts of the first reading, if it lost pairs */
     int readings;
 
     uint32 *candidates; /* rows, in no order */
