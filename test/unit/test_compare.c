@@ -65,7 +65,12 @@ static void one_dark_dot_anywhere_is_seen_at_any_size(void **state) {
     (void)state;
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
         int width = sizes[i][0], height = sizes[i][1];
-        test_drawing drawing = test_draw(i, width, height), large = doubled(drawing);
+        test_drawing drawing = test_draw(i, width, height);
+
+        /* A wholly transparent picture is the same only as its own bytes. */
+        drawing.pixels[3] = 255;
+
+        test_drawing large = doubled(drawing);
 
         assert_true(compared(drawing, TEST_PNG_ALPHA, large, TEST_PNG_ALPHA).is_same);
         for (int corner = 0; corner < 4; corner++) {
