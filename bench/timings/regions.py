@@ -8,6 +8,7 @@ from PIL import Image
 
 from edits import jpeg
 from reuse.reuses import PARTS
+from timings.corpus import exists
 from timings.measure import (
     Contestant,
     Database,
@@ -30,10 +31,6 @@ RECIPE = """SELECT id FROM (
                              JOIN {table} ON emd_within(copy_sig, variant, 0.38))
                 OFFSET 0) proposed
             WHERE image_correlation(thumbnail, $1) >= 0.7"""
-
-
-def exists(db: Database, relation: str) -> bool:
-    return bool(value_of(db, f"SELECT to_regclass('{relation}') IS NOT NULL"))
 
 
 def load(folders: list[str]) -> None:

@@ -48,6 +48,12 @@ void rbir_report_damage(Relation index, BlockNumber block, const char *fault) {
     rbir_report_corruption(index, psprintf("Block %u: %s.", block, fault));
 }
 
+void rbir_report_row(Relation index, ItemPointerData tid, const char *fault) {
+    rbir_report_corruption(index,
+                           psprintf("Table row (%u,%u) %s.", ItemPointerGetBlockNumberNoCheck(&tid),
+                                    tid.ip_posid, fault));
+}
+
 void rbir_check_format_version(Relation index, uint32 stored, uint32 supported) {
     if (stored != supported)
         ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),

@@ -43,6 +43,17 @@ pg_attribute_cold void rbir_report_corruption(Relation index, const char *detail
     __attribute__((noreturn));
 pg_attribute_cold void rbir_report_damage(Relation index, BlockNumber block, const char *fault)
     __attribute__((noreturn));
+pg_attribute_cold void rbir_report_row(Relation index, ItemPointerData tid, const char *fault)
+    __attribute__((noreturn));
 void rbir_check_format_version(Relation index, uint32 stored, uint32 supported);
+
+/* Reports a block past the end of the file. *blocks is the least length known, and is kept up. */
+static inline void rbir_require_block(Relation index, BlockNumber *blocks, BlockNumber block) {
+    if (likely(block < *blocks))
+        return;
+    *blocks = RelationGetNumberOfBlocks(index);
+    if (block >= *blocks)
+        rbir_report_damage(index, block, "it is pointed to, but lies past the end");
+}
 
 #endif

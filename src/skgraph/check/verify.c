@@ -224,11 +224,7 @@ static void note_table_row(Relation relation, ItemPointer tid, Datum *values, bo
 }
 
 static void report_row(const skgraph_index *index, int64 tid_key, const char *fault) {
-    ItemPointerData tid = rbir_tid_of_key(tid_key);
-
-    rbir_report_corruption(index->relation,
-                           psprintf("Table row (%u,%u) %s.", ItemPointerGetBlockNumberNoCheck(&tid),
-                                    tid.ip_posid, fault));
+    rbir_report_row(index->relation, rbir_tid_of_key(tid_key), fault);
 }
 
 static void compare_notes(const skgraph_index *index, rbir_sorter *notes, bool have_rows_moved) {

@@ -25,11 +25,7 @@ void skgraph_report_damage(const skgraph_index *index, BlockNumber block, const 
 }
 
 Buffer skgraph_pin(skgraph_index *index, BlockNumber block) {
-    if (unlikely(block >= index->blocks)) {
-        index->blocks = RelationGetNumberOfBlocks(index->relation);
-        if (block >= index->blocks)
-            skgraph_report_damage(index, block, "it is pointed to, but lies past the end");
-    }
+    rbir_require_block(index->relation, &index->blocks, block);
     if (!index->strategy)
         return rbir_pin_recent(index->relation, index->blocks, block);
     return ReadBufferExtended(index->relation, MAIN_FORKNUM, block, RBM_NORMAL, index->strategy);

@@ -210,13 +210,8 @@ static void compare_notes(Relation relation, rbir_sorter *notes) {
             fault = "is in the index more than once";
         else if (sum != last_sum && !fault)
             fault = "has other regions in the index";
-        if (is_in_table && fault) {
-            ItemPointerData tid = rbir_tid_of_key(key >> LOSS_BITS);
-
-            rbir_report_corruption(relation,
-                                   psprintf("Table row (%u,%u) %s.",
-                                            ItemPointerGetBlockNumber(&tid), tid.ip_posid, fault));
-        }
+        if (is_in_table && fault)
+            rbir_report_row(relation, rbir_tid_of_key(key >> LOSS_BITS), fault);
     }
 }
 

@@ -64,21 +64,13 @@ static void check_size(const skregions_index *index, Buffer buffer) {
                            "a field is out of range");
 }
 
-static void require_block(skregions_index *index, BlockNumber block) {
-    if (likely(block < index->blocks))
-        return;
-    index->blocks = RelationGetNumberOfBlocks(index->relation);
-    if (block >= index->blocks)
-        rbir_report_damage(index->relation, block, "it is pointed to, but lies past the end");
-}
-
 Buffer skregions_pin_recent(skregions_index *index, BlockNumber block) {
-    require_block(index, block);
+    rbir_require_block(index->relation, &index->blocks, block);
     return rbir_pin_recent(index->relation, index->blocks, block);
 }
 
 static Buffer pin(skregions_index *index, BlockNumber block) {
-    require_block(index, block);
+    rbir_require_block(index->relation, &index->blocks, block);
     return ReadBufferExtended(index->relation, MAIN_FORKNUM, block, RBM_NORMAL, index->strategy);
 }
 
@@ -134,7 +126,7 @@ Buffer skregions_lock_held(skregions_index *index, skregions_place place, int mo
 }
 
 Buffer skregions_lock_blank(skregions_index *index, BlockNumber block) {
-    require_block(index, block);
+    rbir_require_block(index->relation, &index->blocks, block);
     return ReadBufferExtended(index->relation, MAIN_FORKNUM, block, RBM_ZERO_AND_LOCK,
                               index->strategy);
 }
