@@ -25,10 +25,12 @@
     ((scan)->instrument ? (void)(scan)->instrument->nsearches++ : (void)0)
 /* More than the one node that enable_seqscan = off counts against the alternative. */
 #define rbir_disable_path(path) ((path)->disabled_nodes = 1000)
+#define rbir_is_disabled(path) ((path)->disabled_nodes > 0)
 #else
 #define rbir_vacuum_delay_point() vacuum_delay_point()
 #define rbir_count_index_search(scan) ((void)0)
 #define rbir_disable_path(path) ((void)0)
+#define rbir_is_disabled(path) ((path)->total_cost >= disable_cost)
 #endif
 
 #endif

@@ -10,7 +10,7 @@
 #include "index/opclass.h"
 #include "skgraph/build/build.h"
 #include "skgraph/options.h"
-#include "skgraph/search/cost.h"
+#include "skgraph/plan/cost.h"
 #include "skgraph/search/scan.h"
 #include "skgraph/write/insert.h"
 #include "skgraph/write/vacuum.h"

@@ -185,3 +185,20 @@ def test_too_many_columns(db):
     db.execute(f"CREATE INDEX ON t USING skgraph ({'n, ' * 8} sig)")
     with pytest.raises(psycopg.errors.TooManyColumns, match="at most 8 filter columns"):
         db.execute(f"CREATE INDEX ON t USING skgraph ({'n, ' * 9} sig)")
+
+
+def test_implied_conditions_decide_between_indexes(db):
+    sigs = signatures.create_table(db, "source", "photo", 3000)
+    db.execute("""CREATE TABLE t AS SELECT id, id % 20 = 0 AS flag, id % 40 AS n, sig FROM source;
+                  CREATE INDEX plain ON t USING skgraph (sig);
+                  CREATE INDEX wide ON t USING skgraph (sig, flag, n); ANALYZE t""")
+    distance = f"sig <-> '{sigs[0]}'"
+    for where, condition in ("flag", "(flag = true)"), ("n IN (1, 2)", "(n = ANY"):
+        search = f"SELECT {distance} FROM t WHERE {where} AND {distance} < 0.9 ORDER BY 1 LIMIT 5"
+        with settings(db, enable_sort="off"):
+            plan = plan_of(db, search)
+        (conditions,) = (line for line in plan.splitlines() if "Index Cond" in line)
+        assert "Index Scan using wide" in plan
+        assert condition in conditions
+        assert " <~ " in conditions
+        assert by_index(db, search, enable_sort="off") == by_sequential_scan(db, search)

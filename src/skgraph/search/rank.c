@@ -25,6 +25,7 @@ struct skgraph_ranking {
     skgraph_round *round;
     bool has_more; /* than the rounds so far have had */
     rbir_sorter *rest;
+    skgraph_budget *budget;
     uint8 hub[RBIR_MAX_SIGNATURE_BYTES];
 };
 
@@ -33,11 +34,13 @@ static bool do_centroids_tell(const skgraph_layout *layout) {
     return !layout->sketcher->counts_bits && layout->number != RBIR_SCHEME_PAPER;
 }
 
-skgraph_ranking *skgraph_begin_ranking(skgraph_index *index, const skgraph_query *query, int mode) {
+skgraph_ranking *skgraph_begin_ranking(skgraph_index *index, const skgraph_query *query, int mode,
+                                       skgraph_budget *budget) {
     skgraph_ranking *ranking = palloc(sizeof(skgraph_ranking));
     const skgraph_key *key = &query->keys[0];
 
-    *ranking = (skgraph_ranking){index, query, {.after.key = -INFINITY}, .has_more = true};
+    *ranking = (skgraph_ranking){
+        index, query, {.after.key = -INFINITY}, .has_more = true, .budget = budget};
     if (mode == SKGRAPH_GRAPH_SEARCH) {
         ranking->plan.is_approximate =
             skgraph_probes > 0 || (skgraph_recall_target < 1 && do_centroids_tell(key->layout));
@@ -56,9 +59,11 @@ static void begin_round(skgraph_ranking *ranking) {
     int64 first_rows = Max(FIRST_ROWS, ROUND_GROWTH * plan->returned);
 
     if (2 * first_rows > affordable) {
+        ranking->has_more = false;
+        if (!skgraph_charge_rest(ranking->budget, plan->after.key))
+            return;
         ranking->rest = rbir_begin_sorter(Max(64, work_mem / 4 * 3));
         skgraph_sort_rest(ranking->index, ranking->query, plan, ranking->rest);
-        ranking->has_more = false;
         return;
     }
     plan->first_rows = (int)first_rows;

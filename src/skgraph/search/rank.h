@@ -8,12 +8,14 @@
 #ifndef RBIR_SKGRAPH_SEARCH_RANK_H
 #define RBIR_SKGRAPH_SEARCH_RANK_H
 
+#include "skgraph/budget.h"
 #include "skgraph/search/query.h"
 
 typedef struct skgraph_ranking skgraph_ranking;
 
 /* Allocates, now and later, in the current memory context. */
-skgraph_ranking *skgraph_begin_ranking(skgraph_index *index, const skgraph_query *query, int mode);
+skgraph_ranking *skgraph_begin_ranking(skgraph_index *index, const skgraph_query *query, int mode,
+                                       skgraph_budget *budget);
 bool skgraph_next_nearest(skgraph_ranking *ranking, skgraph_hit *hit);
 void skgraph_end_ranking(skgraph_ranking *ranking);
 

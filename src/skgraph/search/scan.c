@@ -13,6 +13,7 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
+#include "skgraph/budget.h"
 #include "skgraph/options.h"
 #include "skgraph/search/rank.h"
 #include "skgraph/search/stream.h"
@@ -24,6 +25,7 @@ typedef struct scan_state {
     skgraph_index index;
     const skgraph_query *query;
     int mode;
+    skgraph_budget *budget;
     scan_part part;
 
     /* A part is either ranked or streamed. */
@@ -39,6 +41,7 @@ IndexScanDesc skgraph_begin_scan(Relation relation, int key_count, int order_cou
         AllocSetContextCreate(CurrentMemoryContext, "skgraph scan", ALLOCSET_DEFAULT_SIZES);
     state->ranking = NULL;
     state->stream = NULL;
+    state->budget = NULL;
     state->part = NOT_STARTED;
     scan->opaque = state;
     scan->xs_orderbyvals = palloc0(order_count * sizeof(Datum));
@@ -86,6 +89,7 @@ static void start(IndexScanDesc scan, scan_state *state) {
     skgraph_open(&state->index, scan->indexRelation);
     state->query = skgraph_parse_query(scan, &state->index);
     state->mode = state->query->has_radius ? SKGRAPH_EXACT_SEARCH : skgraph_search;
+    state->budget = skgraph_budget_of(scan, state->mode);
 }
 
 /* Those of these schemes that the index has. */
@@ -114,7 +118,7 @@ static void begin_next_part(IndexScanDesc scan, scan_state *state) {
     if (state->part == FOREIGN_ROWS)
         stream_schemes(state, ~nulls & ~own & SKGRAPH_ALL_SCHEMES, false);
     else if (state->part == OWN_ROWS && query->is_ordered)
-        state->ranking = skgraph_begin_ranking(&state->index, query, state->mode);
+        state->ranking = skgraph_begin_ranking(&state->index, query, state->mode, state->budget);
     else if (state->part == OWN_ROWS)
         stream_schemes(state, own, true);
     else if (state->part == NULL_ROWS && query->takes_nulls &&
@@ -149,6 +153,7 @@ bool skgraph_get_tuple(IndexScanDesc scan, ScanDirection direction) {
     MemoryContext caller = MemoryContextSwitchTo(state->context);
     skgraph_hit hit;
 
+    skgraph_charge_executor(state->budget);
     while (state->part != FINISHED && !next_in_part(state, &hit))
         begin_next_part(scan, state);
     MemoryContextSwitchTo(caller);
@@ -160,7 +165,7 @@ bool skgraph_get_tuple(IndexScanDesc scan, ScanDirection direction) {
     scan->xs_heaptid = hit.tid;
     scan->xs_recheck = state->part == FOREIGN_ROWS || state->query->needs_recheck;
     report_distances(scan, state, hit.distance);
-    return true;
+    return skgraph_charge_search(state->budget, scan);
 }
 
 int64 skgraph_get_bitmap(IndexScanDesc scan, TIDBitmap *bitmap) {

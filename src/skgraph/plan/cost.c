@@ -1,5 +1,5 @@
 /* The planner's estimate of a scan. */
-#include "skgraph/search/cost.h"
+#include "skgraph/plan/cost.h"
 
 #include <math.h>
 
@@ -13,7 +13,6 @@
 
 #include "pg/compat.h"
 #include "pg/planner/cost.h"
-#include "skgraph/search/implied.h"
 #include "skgraph/storage/codes.h"
 
 /* A search reads about this part of the index: the sketches. */
@@ -82,11 +81,9 @@ void skgraph_estimate_cost(PlannerInfo *root, IndexPath *path, double loop_count
     skgraph_columns columns = columns_of(index);
     List *conditions = NIL;
     ListCell *cell;
-    double part, page_cost, fetched, operators = OPERATORS_PER_HIT, distances = DISTANCES_PER_HIT;
+    double part = part_selected(root, path, &columns);
+    double page_cost, fetched, operators = OPERATORS_PER_HIT, distances = DISTANCES_PER_HIT;
     Cost search, per_hit;
-
-    skgraph_add_implied_clauses(root, path);
-    part = part_selected(root, path, &columns);
 
     /* The index's own operator only stands in for these, which have the estimates. */
     foreach (cell, path->indexclauses)
@@ -124,4 +121,17 @@ void skgraph_estimate_cost(PlannerInfo *root, IndexPath *path, double loop_count
     *total_cost = *startup_cost + search + per_hit * *selectivity * index->rel->tuples;
     if (path->indexorderbys != NIL)
         *startup_cost += search;
+}
+
+bool skgraph_is_own(const IndexOptInfo *index) {
+    return index->amcostestimate == skgraph_estimate_cost;
+}
+
+bool skgraph_serves(const IndexPath *path, const RestrictInfo *filter) {
+    ListCell *cell;
+
+    foreach (cell, path->indexclauses)
+        if (lfirst_node(IndexClause, cell)->rinfo == filter)
+            return true;
+    return false;
 }

@@ -1,0 +1,299 @@
+"""Under a filter outside the index, a search falls back on a sort, and loses or repeats no row."""
+
+import threading
+
+import psycopg
+import pytest
+
+import signatures
+from plans import by_sequential_scan, plan_of, settings
+
+ROWS = 8000
+# By a row's place in the order of distance. The planner expects half the rows to pass each.
+NONE, FAR, NEAR_AND_FAR = "place < 0", "place > 7000", "place IN (2, 3, 9) OR place > 7000"
+FILTERS = [NONE, FAR, NEAR_AND_FAR, "place = 5", "place = 1 OR sig IS NULL"]
+
+
+@pytest.fixture(scope="module")
+def q(module_db):
+    """Table t has each signature four times, and some NULLs. Table parts has the same rows."""
+    sigs = signatures.create_table(module_db, "source", "photo", ROWS // 4)
+    module_db.execute(f"""
+        CREATE TABLE t AS
+        SELECT *, row_number() OVER (ORDER BY sig <-> '{sigs[0]}', id)::int AS place
+        FROM (SELECT (id * 4 + n)::int AS id, CASE WHEN id % 50 > 0 THEN sig END AS sig
+              FROM source, generate_series(0, 3) n) rows ORDER BY hashint4(id);
+        CREATE TABLE parts (LIKE t) PARTITION BY LIST ((id % 3));
+        CREATE TABLE part_0 PARTITION OF parts FOR VALUES IN (0);
+        CREATE TABLE part_1 PARTITION OF parts FOR VALUES IN (1);
+        CREATE TABLE part_2 PARTITION OF parts FOR VALUES IN (2);
+        INSERT INTO parts SELECT * FROM t;
+        CREATE TABLE places AS SELECT id, place FROM t;
+        ALTER TABLE places ADD PRIMARY KEY (id);
+        CREATE INDEX ON t USING skgraph (sig);
+        CREATE INDEX ON parts USING skgraph (sig);
+        ANALYZE; SET jit = off; SET max_parallel_workers_per_gather = 0""")
+    return f"'{sigs[0]}'"
+
+
+def search(q, condition, end="LIMIT 10", table="t", columns=""):
+    return f"""SELECT sig <-> {q} AS distance, id {columns} FROM {table}
+               WHERE coalesce({condition}, false) ORDER BY distance {end}"""
+
+
+def nodes_in(plan):
+    yield plan
+    for child in plan.get("Plans", []):
+        yield from nodes_in(child)
+
+
+def children_of_fallback(db, statement):
+    explained = db.execute(f"EXPLAIN (ANALYZE, VERBOSE, TIMING OFF, FORMAT JSON) {statement}")
+    nodes = nodes_in(explained.fetchone()[0][0]["Plan"])
+    (node,) = (each for each in nodes if each.get("Custom Plan Provider") == "skgraph fallback")
+    return [child for child in node["Plans"] if child["Parent Relationship"] == "children"]
+
+
+def sorts_of(db, statement):
+    return children_of_fallback(db, statement)[1]["Actual Loops"]
+
+
+def check(db, statement, all_passing):
+    """Any of the rows that tie with the last may be returned, but none twice."""
+    found, expected = db.execute(statement).fetchall(), by_sequential_scan(db, statement)
+    assert [row[0] for row in found] == [row[0] for row in expected], statement
+    assert len({row[:2] for row in found}) == len(found), statement
+    assert {row[:2] for row in found} <= set(by_sequential_scan(db, all_passing)), statement
+
+
+@pytest.mark.parametrize("table", ["t", "parts"])
+@pytest.mark.parametrize("condition", FILTERS)
+def test_equals_a_sequential_scan(module_db, q, table, condition):
+    for end in "LIMIT 10", "LIMIT 9 OFFSET 4", "FETCH FIRST 6 ROWS WITH TIES", "LIMIT 9 FOR SHARE":
+        statement = search(q, condition, end, table)
+        assert sorts_of(module_db, statement) == 1
+        check(module_db, statement, search(q, condition, "", table))
+
+
+@pytest.mark.parametrize("table", ["t", "parts"])
+def test_a_cut_may_come_at_any_row(module_db, q, table):
+    """Two of each four equal rows pass, and the budget moves with the cost of a page."""
+    statement = search(q, "id % 2 = 0", "LIMIT 400", table)
+    expected, cuts = by_sequential_scan(module_db, statement), set()
+    for page_cost in range(10, 26):
+        with settings(module_db, seq_page_cost=page_cost / 10, cursor_tuple_fraction=0.0001):
+            cursor = f"DECLARE c CURSOR FOR {search(q, 'id % 2 = 0', '', table)}"
+            scan, sort = children_of_fallback(module_db, cursor)
+            module_db.execute(cursor)
+            found = [row for _ in range(4) for row in module_db.execute("FETCH 100 IN c")]
+        assert sort["Actual Loops"] == 1
+        assert sorted(found) == sorted(expected)
+        cuts.add(scan["Actual Rows"])
+    assert len(cuts) > 10
+    assert max(cuts) < 400
+
+
+def test_a_run_of_equal_rows_is_finished_or_not_begun(db):
+    sigs = signatures.generate(db, "photo", 2)
+    db.execute(f"""CREATE TABLE t AS SELECT id, (CASE WHEN id <= 4000 THEN '{sigs[0]}'
+                       ELSE '{sigs[1]}' END)::bitsignature AS sig FROM generate_series(1, 8000) id;
+                   CREATE INDEX ON t USING skgraph (sig); ANALYZE t""")
+    for q in f"'{sigs[0]}'", "(SELECT NULL::bitsignature)":
+        for passing in "1, 3999, 7000", "3999, 7000":
+            statement = search(q, f"id IN ({passing})")
+            assert "skgraph fallback" in plan_of(db, statement)
+            assert sorted(db.execute(statement)) == sorted(by_sequential_scan(db, statement))
+
+
+def test_the_scan_stops_early_and_the_sort_is_bounded(module_db, q):
+    scan, sort = children_of_fallback(module_db, search(q, NEAR_AND_FAR))
+    assert scan["Index Name"] == "t_sig_idx"
+    assert scan["Rows Removed by Filter"] < ROWS / 10
+    assert sort["Sort Method"] == "top-N heapsort"
+
+
+def test_no_sort_runs_where_near_rows_pass(module_db, q):
+    assert sorts_of(module_db, search(q, "id % 5 = 0")) == 0
+
+
+def test_a_second_key(module_db, q):
+    if module_db.info.server_version < 170000:
+        pytest.skip("older servers do not use the index for this order")
+    for condition in NEAR_AND_FAR, "place % 20 < 2":
+        statement = search(q, condition, ", id DESC LIMIT 20")
+        with settings(module_db, random_page_cost=1):
+            assert "Incremental Sort" in plan_of(module_db, statement)
+            assert sorts_of(module_db, statement) == 1
+            found = module_db.execute(statement).fetchall()
+        assert found == by_sequential_scan(module_db, statement)
+
+
+@pytest.mark.parametrize("condition", [NONE, NEAR_AND_FAR])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "t JOIN places p USING (id) WHERE {}",
+        "t LEFT JOIN places p USING (id) WHERE {}",
+        "t WHERE id IN (SELECT id FROM places p WHERE {})",
+        "t WHERE NOT EXISTS (SELECT FROM places p WHERE p.id = t.id AND NOT {})",
+        "t WHERE id NOT IN (SELECT id FROM places p WHERE NOT {})",
+    ],
+)
+def test_a_filter_from_another_table(module_db, q, source, condition):
+    source = source.format(f"coalesce({condition.replace('place', 'p.place')}, false)")
+    statement = f"SELECT sig <-> {q}, id FROM {source} ORDER BY 1"
+    assert sorts_of(module_db, f"{statement} LIMIT 7") == 1
+    check(module_db, f"{statement} LIMIT 7", statement)
+
+
+def test_each_outer_row_starts_afresh(module_db, q):
+    statement = f"""
+        SELECT n, array_agg(distance) FROM generate_series(1, 9) n,
+            LATERAL (SELECT sig AS own FROM source WHERE id = n OFFSET 0) query,
+            LATERAL ({search("own", "n % 3 = 0 OR id % 1000 < n", "LIMIT n + 5")}) hits
+        GROUP BY n ORDER BY n"""
+    with settings(module_db, seq_page_cost=4):
+        assert 0 < sorts_of(module_db, statement) < 9
+        found = module_db.execute(statement).fetchall()
+    assert found == by_sequential_scan(module_db, statement)
+
+
+def test_a_generic_plan(module_db, q):
+    with settings(module_db, plan_cache_mode="force_generic_plan", seq_page_cost=4):
+        module_db.execute(f"PREPARE s AS {search('$1', 'place > $2', 'LIMIT $3')}")
+        for after, rows, sorts in (7000, 8, 1), (0, 8, 0), (7000, "NULL", 1), (9000, 1, 1):
+            statement = f"EXECUTE s({q}, {after}, {rows})"
+            assert sorts_of(module_db, statement) == sorts
+            expected = by_sequential_scan(module_db, search(q, f"place > {after}", f"LIMIT {rows}"))
+            assert sorted(module_db.execute(statement), key=str) == sorted(expected, key=str)
+
+
+def test_a_cursor_scrolls_and_rewinds(module_db, q):
+    statement = search(q, NEAR_AND_FAR, "LIMIT 11")
+    expected = sorted(by_sequential_scan(module_db, statement))
+    with module_db.transaction():
+        assert sorts_of(module_db, f"DECLARE c SCROLL CURSOR FOR {statement}") == 1
+        module_db.execute(f"DECLARE c SCROLL CURSOR FOR {statement}")
+        for fetch in "FETCH ALL", "FETCH BACKWARD ALL", "FETCH ALL":
+            assert sorted(module_db.execute(f"{fetch} IN c")) == expected
+
+
+@pytest.mark.parametrize("leader", ["on", "off"])
+def test_workers_sort(module_db, q, leader):
+    statement = search(q, NEAR_AND_FAR)
+    with settings(
+        module_db,
+        max_parallel_workers_per_gather=2,
+        parallel_leader_participation=leader,
+        min_parallel_table_scan_size=0,
+        parallel_setup_cost=0,
+        parallel_tuple_cost=0,
+    ):
+        sort = children_of_fallback(module_db, statement)[1]
+        assert (sort["Node Type"], sort["Actual Loops"]) == ("Gather Merge", 1)
+        check(module_db, statement, search(q, NEAR_AND_FAR, ""))
+
+
+def test_in_a_worker(module_db, q):
+    statement = search(q, NEAR_AND_FAR)
+    force = "debug_parallel_query" if module_db.info.server_version >= 160000 else None
+    values = {force or "force_parallel_mode": "on", "max_parallel_workers_per_gather": 1}
+    with settings(module_db, min_parallel_table_scan_size="1GB", **values):
+        assert plan_of(module_db, statement).startswith("Gather")
+        assert sorts_of(module_db, statement) == 1
+        check(module_db, statement, search(q, NEAR_AND_FAR, ""))
+
+
+def test_a_graph_search_still_fills_its_limit(module_db, q):
+    statement = search(q, "id % 12 = 0", "LIMIT 100")
+    with settings(module_db, skgraph__search="graph", skgraph__probes=1, seq_page_cost=3):
+        assert sorts_of(module_db, statement) == 1
+        found = module_db.execute(statement).fetchall()
+    assert len(set(found)) == 100
+    assert found == sorted(found, key=lambda row: row[0])
+    assert set(found) <= set(by_sequential_scan(module_db, search(q, "id % 12 = 0", "")))
+
+
+def test_the_paper_search_keeps_its_answer(module_db, q):
+    with settings(module_db, skgraph__search="paper"):
+        assert sorts_of(module_db, search(q, FAR)) == 0
+
+
+def test_a_volatile_column_is_made_once_for_a_row(module_db, q):
+    statement = search(q, NEAR_AND_FAR, columns=", nextval('counter'), 1, id")
+    module_db.execute("CREATE SEQUENCE counter")
+    assert [row[2] for row in module_db.execute(statement)] == list(range(1, 11))
+    assert sorts_of(module_db, statement) == 1
+    check(module_db, statement, search(q, NEAR_AND_FAR, ""))
+
+
+def test_a_column_of_several_rows(module_db, q):
+    statement = search(q, NEAR_AND_FAR, columns=", generate_series(1, id % 2)")
+    assert sorts_of(module_db, statement) == 1
+    check(module_db, statement, search(q, NEAR_AND_FAR, ""))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "t",
+        "t WHERE sig IS NOT NULL",
+        "t LEFT JOIN places p ON p.id = t.place",
+        "t WHERE random() < 0.5",
+        "t WHERE (SELECT random() < 0.5 OR id = 0)",
+    ],
+)
+def test_plans_without_a_fallback(module_db, q, source):
+    plan = plan_of(module_db, f"SELECT t FROM {source} ORDER BY sig <-> {q} LIMIT 3")
+    assert "Index Scan using t_sig_idx" in plan
+    assert "fallback" not in plan
+
+
+@pytest.mark.parametrize("setting", ["enable_seqscan", "enable_sort"])
+def test_a_discouraged_plan_is_no_fallback(module_db, q, setting):
+    with settings(module_db, **{setting: "off"}):
+        assert "fallback" not in plan_of(module_db, search(q, NONE))
+
+
+def test_a_volatile_query_is_read_once(module_db, q):
+    assert sorts_of(module_db, search(f"(SELECT {q}::bitsignature WHERE random() < 2)", NONE)) == 1
+
+
+def test_a_new_connection_plans_it_at_once(module_db, q):
+    with psycopg.connect(dbname=module_db.info.dbname) as other:
+        statement = search("(SELECT sig FROM source LIMIT 1)", NONE)
+        assert "skgraph fallback" in plan_of(other, statement)
+
+
+def test_a_policy_comes_before_a_leaky_filter(module_db, q):
+    with module_db.transaction(force_rollback=True):
+        module_db.execute(f"""
+            CREATE FUNCTION peek(place int) RETURNS bool STABLE COST 0.001 LANGUAGE plpgsql
+                AS 'BEGIN ASSERT {NEAR_AND_FAR}; RETURN true; END';
+            CREATE ROLE regress_viewer; GRANT SELECT ON t TO regress_viewer;
+            ALTER TABLE t ENABLE ROW LEVEL SECURITY;
+            CREATE POLICY shown ON t USING (coalesce({NEAR_AND_FAR}, false));
+            SET LOCAL ROLE regress_viewer""")
+        assert sorts_of(module_db, search(q, "peek(place)")) == 1
+        check(module_db, search(q, "peek(place)"), search(q, "true", ""))
+
+
+def test_for_update_tests_a_changed_row_again(module_db, q):
+    """One near and one far row stop passing while the search waits for them, and two only change."""
+    db = module_db
+    db.execute("CREATE TABLE queue AS SELECT *, 0 AS edits FROM t")
+    db.execute("CREATE INDEX ON queue USING skgraph (sig); ANALYZE queue")
+    statement = search(q, NEAR_AND_FAR, "LIMIT 9 FOR UPDATE", "queue", ", edits")
+    assert sorts_of(db, statement) == 1
+    found = []
+    searcher = threading.Thread(target=lambda: found.extend(db.execute(statement)))
+    with psycopg.connect(dbname=db.info.dbname) as other:
+        other.execute("""UPDATE queue SET place = 0 WHERE place IN (2, 7002);
+                         UPDATE queue SET edits = 1 WHERE place IN (3, 7003)""")
+        searcher.start()
+        waits = "SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pid = %s)"
+        while not other.execute(waits, [db.info.backend_pid]).fetchone()[0]:
+            assert searcher.is_alive()
+    searcher.join()
+    assert sorted(found) == sorted(by_sequential_scan(db, statement))
+    assert sum(edits for _, _, edits in found) == 2
