@@ -6,9 +6,14 @@
 #include "varatt.h"
 #define rbir_file_of(relation) ((relation)->rd_locator)
 #define rbir_owns_relation(id, role) object_ownercheck(RelationRelationId, id, role)
+#define rbir_extend_by_zeros(file, first, pages)                                                   \
+    smgrzeroextend(file, MAIN_FORKNUM, first, pages, false)
 #else
 #define rbir_file_of(relation) ((relation)->rd_node)
 #define rbir_owns_relation(id, role) pg_class_ownercheck(id, role)
+#define rbir_extend_by_zeros(file, first, pages)                                                   \
+    for (int added = 0; added < (pages); added++)                                                  \
+    smgrextend(file, MAIN_FORKNUM, (first) + added, (PGAlignedBlock){0}.data, false)
 /* Input functions cannot return their errors to the caller yet. */
 #define ereturn(context, value, ...) ereport(ERROR, __VA_ARGS__)
 #endif

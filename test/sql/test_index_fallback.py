@@ -279,7 +279,7 @@ def test_a_policy_comes_before_a_leaky_filter(module_db, q):
 
 
 def test_for_update_tests_a_changed_row_again(module_db, q):
-    """One near and one far row stop passing while the search waits for them, and two only change."""
+    """A near and a far row stop passing while the search waits, and two others only change."""
     db = module_db
     db.execute("CREATE TABLE queue AS SELECT *, 0 AS edits FROM t")
     db.execute("CREATE INDEX ON queue USING skgraph (sig); ANALYZE queue")

@@ -39,7 +39,12 @@ def workers_of(db, statement):
 
 @pytest.mark.parametrize(
     ("how", "columns", "memory"),
-    [("", "sig", "64MB"), ("CONCURRENTLY", "tenant, sig", "64MB"), ("", "sig", "1MB")],
+    [
+        ("", "sig", "64MB"),
+        ("CONCURRENTLY", "tenant, sig", "64MB"),
+        ("", "sig", "1MB"),
+        ("", "sig, (tenant + 1)", "1MB"),
+    ],
 )
 def test_a_parallel_build_holds_every_row(module_db, query, how, columns, memory):
     db = module_db

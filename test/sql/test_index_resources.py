@@ -44,6 +44,17 @@ def test_memory_follows_its_setting(session, setting, statement):
     assert peak_megabytes(session, statement) > 5
 
 
+@pytest.mark.parametrize("where", ["", "WHERE id > 0"], ids=["scanned-twice", "spooled"])
+def test_temporary_files_are_smaller_than_the_table(session, where):
+    (kilobytes,) = session.execute("SELECT pg_relation_size('t') / 1024").fetchone()
+    with session.transaction(force_rollback=True):
+        session.execute(f"SET maintenance_work_mem = '4MB'; SET temp_file_limit = {kilobytes}")
+        session.execute(f"CREATE INDEX small ON t USING skgraph (sig) {where}")
+        session.execute(f"SET temp_file_limit = {kilobytes // 2}")
+        with pytest.raises(psycopg.errors.ConfigurationLimitExceeded):
+            session.execute("REINDEX INDEX small")
+
+
 @pytest.mark.parametrize(
     "statement",
     [
@@ -73,7 +84,13 @@ def test_cancel_stops_algorithm_1(session):
 
 
 def test_build_reports_its_phases(database, session):
-    phases = ["scanning table", "clustering rows", "linking clusters", "writing WAL"]
+    phases = [
+        "sampling table",
+        "scanning table",
+        "clustering rows",
+        "linking clusters",
+        "writing WAL",
+    ]
     seen = build_progress(database, session, BUILD, phases)
     assert seen["scanning table"][0] > 0
     assert seen["linking clusters"][1:] == [ROWS, ROWS]

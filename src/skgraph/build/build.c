@@ -3,15 +3,19 @@
 
 #include "access/xloginsert.h"
 #include "miscadmin.h"
+#include "utils/memutils.h"
 
-#include "skgraph/build/builder.h"
 #include "skgraph/build/parallel.h"
+#include "skgraph/build/table.h"
 #include "skgraph/options.h"
+#include "skgraph/write/insert.h"
 
 char *skgraph_build_phase_name(int64 phase) {
     switch (phase) {
     case PROGRESS_CREATEIDX_SUBPHASE_INITIALIZE:
         return "initializing";
+    case SKGRAPH_PHASE_SAMPLE:
+        return "sampling table";
     case SKGRAPH_PHASE_SCAN:
         return "scanning table";
     case SKGRAPH_PHASE_CLUSTER:
@@ -57,19 +61,67 @@ void skgraph_build_empty(Relation relation) {
     write_meta_page(relation, INIT_FORKNUM);
 }
 
+typedef struct inserter {
+    skgraph_index *index;
+    MemoryContext scratch;
+} inserter;
+
+static void insert_row(void *state, const skgraph_layout *layout, const skgraph_member *member) {
+    const inserter *self = state;
+    MemoryContext caller = MemoryContextSwitchTo(self->scratch);
+
+    skgraph_insert_row(self->index, layout, member);
+    MemoryContextSwitchTo(caller);
+    MemoryContextReset(self->scratch);
+}
+
+static void insert_rows(skgraph_table *table) {
+    inserter self = {
+        &table->builder->index,
+        AllocSetContextCreate(CurrentMemoryContext, "skgraph insert", ALLOCSET_DEFAULT_SIZES)};
+
+    skgraph_read_table(table, NULL, insert_row, &self);
+    MemoryContextDelete(self.scratch);
+}
+
+static void deal_row(void *dealers, const skgraph_layout *layout, const skgraph_member *member) {
+    skgraph_deal_row(((skgraph_dealer **)dealers)[layout->number], layout, member);
+}
+
+static void cluster_rows(skgraph_table *table) {
+    skgraph_builder *builder = table->builder;
+    skgraph_survey *survey = skgraph_survey_table(table, NULL);
+    skgraph_dealer *dealers[SKGRAPH_SCHEMES];
+
+    for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++) {
+        const skgraph_layout *layout = skgraph_layout_of(&builder->index, scheme);
+
+        dealers[scheme] = skgraph_begin_dealer(
+            layout, builder->index.columns.discrete, survey->samples, survey->count,
+            skgraph_parts_for(layout, survey->rows[scheme], builder->kilobytes));
+    }
+    pfree(survey);
+    skgraph_read_table(table, NULL, deal_row, (void *)dealers);
+    for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++) {
+        for (int part = 0; part < dealers[scheme]->count; part++)
+            skgraph_cluster_spool(builder, dealers[scheme]->parts[part]);
+        skgraph_end_dealer(dealers[scheme]);
+    }
+    skgraph_link_clusters(builder);
+}
+
 static void build_alone(Relation heap, Relation relation, struct IndexInfo *info,
                         IndexBuildResult *result) {
     skgraph_progress progress;
     skgraph_builder builder;
+    skgraph_table table = {.builder = &builder, .heap = heap, .info = info};
 
     skgraph_begin_progress(&progress, relation);
     skgraph_begin_builder(&builder, relation, &progress);
-    skgraph_scan_table(&builder, heap, info, NULL);
-    for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++)
-        if (builder.spools[scheme])
-            skgraph_cluster_spool(&builder, builder.spools[scheme]);
     if (builder.index.meta.clustering == SKGRAPH_BALANCED)
-        skgraph_link_clusters(&builder);
+        cluster_rows(&table);
+    else
+        insert_rows(&table);
     skgraph_log_pages(&builder);
     result->heap_tuples = (double)pg_atomic_read_u64(&progress.table_rows);
     result->index_tuples = (double)pg_atomic_read_u64(&progress.index_rows);

@@ -2,14 +2,13 @@
  */
 #include "skgraph/build/builder.h"
 
-#include "access/parallel.h"
 #include "access/xloginsert.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "port/pg_bitutils.h"
-#include "utils/memutils.h"
 
 #include "skgraph/build/partition.h"
+#include "skgraph/build/reserve.h"
 #include "skgraph/graph/edges.h"
 #include "skgraph/storage/directory.h"
 #include "skgraph/storage/slots.h"
@@ -33,45 +32,6 @@ void skgraph_begin_builder(skgraph_builder *builder, Relation relation,
     *builder = (skgraph_builder){.progress = progress, .kilobytes = maintenance_work_mem};
     skgraph_open(&builder->index, relation);
     builder->index.is_building = true;
-}
-
-static void take_row(Relation relation, ItemPointer tid, Datum *values, bool *is_null,
-                     bool is_alive, void *state) {
-    skgraph_builder *builder = state;
-    skgraph_index *index = &builder->index;
-    MemoryContext caller = MemoryContextSwitchTo(builder->row_context);
-    bool is_spooled = index->meta.clustering == SKGRAPH_BALANCED;
-    skgraph_new_row row;
-
-    skgraph_prepare_row(&row, index, values, is_null, tid);
-    if (!is_spooled)
-        skgraph_insert_row(index, row.layout, &row.member);
-    MemoryContextSwitchTo(caller);
-
-    if (is_spooled) {
-        skgraph_spool **spool = &builder->spools[row.layout->number];
-
-        if (!*spool)
-            *spool = skgraph_begin_spool(row.layout, index->columns.discrete);
-        skgraph_spool_row(*spool, &row.member);
-    }
-    builder->rows++;
-    MemoryContextReset(builder->row_context);
-}
-
-void skgraph_scan_table(skgraph_builder *builder, Relation heap, struct IndexInfo *info,
-                        TableScanDesc scan) {
-    double rows;
-
-    builder->row_context =
-        AllocSetContextCreate(CurrentMemoryContext, "skgraph build row", ALLOCSET_DEFAULT_SIZES);
-    pgstat_progress_update_param(PROGRESS_CREATEIDX_SUBPHASE, SKGRAPH_PHASE_SCAN);
-    /* Algorithm 1 depends on the order of rows, so a lone scan starts at the table's first. */
-    rows = table_index_build_scan(heap, builder->index.relation, info, scan != NULL,
-                                  !IsParallelWorker(), take_row, builder, scan);
-    pg_atomic_fetch_add_u64(&builder->progress->table_rows, (int64)rows);
-    pg_atomic_fetch_add_u64(&builder->progress->index_rows, builder->rows);
-    MemoryContextDelete(builder->row_context);
 }
 
 /* Returns the id of the last. */
@@ -114,10 +74,14 @@ static void write_cluster(void *state, const skgraph_layout *layout, skgraph_mem
 static void cluster_group(void *state, const skgraph_layout *layout, skgraph_member *members,
                           int count) {
     skgraph_builder *builder = state;
+    skgraph_index *index = &builder->index;
+    BlockNumber first = skgraph_reserve_pages(index, layout, count);
 
-    skgraph_partition(layout, builder->index.columns.discrete, members, count, write_cluster,
-                      state);
+    skgraph_partition(layout, index->columns.discrete, members, count, write_cluster, state);
     add_drafts(builder, layout);
+    /* Under wal_level = minimal the commit would write them, in one process. */
+    if (RelationIsPermanent(index->relation) && !builder->progress->is_logged)
+        skgraph_flush_reserved(index, first);
 }
 
 void skgraph_cluster_spool(skgraph_builder *builder, skgraph_spool *spool) {

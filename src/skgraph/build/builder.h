@@ -4,12 +4,12 @@
 
 #include "skgraph/build/spool.h"
 
-#include "access/tableam.h"
 #include "commands/progress.h"
 #include "port/atomics.h"
 
 typedef enum skgraph_build_phase {
-    SKGRAPH_PHASE_SCAN = PROGRESS_CREATEIDX_SUBPHASE_INITIALIZE + 1,
+    SKGRAPH_PHASE_SAMPLE = PROGRESS_CREATEIDX_SUBPHASE_INITIALIZE + 1,
+    SKGRAPH_PHASE_SCAN,
     SKGRAPH_PHASE_CLUSTER,
     SKGRAPH_PHASE_LINK,
     SKGRAPH_PHASE_LOG,
@@ -26,10 +26,7 @@ typedef struct skgraph_builder {
     skgraph_index index;
     skgraph_progress *progress;
     int kilobytes;
-    skgraph_spool *spools[SKGRAPH_SCHEMES];
 
-    MemoryContext row_context;
-    int64 rows;
     /* Clusters wait, so that their sketch pages lie side by side in the file. */
     skgraph_draft *drafts;
     int draft_count, draft_room;
@@ -37,10 +34,6 @@ typedef struct skgraph_builder {
 
 void skgraph_begin_progress(skgraph_progress *progress, Relation relation);
 void skgraph_begin_builder(skgraph_builder *builder, Relation relation, skgraph_progress *progress);
-
-/* Fills the spools. The scan is NULL for all of the table. */
-void skgraph_scan_table(skgraph_builder *builder, Relation heap, struct IndexInfo *info,
-                        TableScanDesc scan);
 
 /* The steps after the scan, which report their phases. Each needs the one before done by all. */
 void skgraph_cluster_spool(skgraph_builder *builder, skgraph_spool *spool);

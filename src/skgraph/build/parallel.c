@@ -1,7 +1,7 @@
 /*
- * A build by several processes. Each scans a share of the table into spools of its own. From a
- * common sample all learn the same router, and deal their rows out to shared files by it. Then each
- * takes whole parts to cluster, clusters to link and pages to log. A barrier ends every step.
+ * A build by several processes. Each surveys a share of the table. From their common sample all
+ * learn the same routers, and deal the rows out to shared files by them. Then each takes whole
+ * parts to cluster, clusters to link and pages to log. A barrier ends every step.
  */
 #include "skgraph/build/parallel.h"
 
@@ -16,10 +16,9 @@
 #include "utils/guc.h"
 #include "utils/snapmgr.h"
 
-#include "skgraph/build/builder.h"
+#include "skgraph/build/table.h"
 
-#define TEAM_KEY 1
-#define SCAN_KEY 2
+enum { TEAM_KEY = 1, SURVEY_KEY, SCAN_KEY };
 
 typedef struct team {
     Oid heap, index;
@@ -28,9 +27,8 @@ typedef struct team {
     SharedFileSet files;
     Barrier barrier;
     pg_atomic_uint32 processes, has_broken_chain, next_part;
-    pg_atomic_uint64 rows[SKGRAPH_SCHEMES];
-    /* Each scheme has a share of the samples, which the processes fill. */
-    pg_atomic_uint32 sampled[SKGRAPH_SCHEMES];
+    pg_atomic_uint64 rows[SKGRAPH_SCHEMES], all_rows;
+    pg_atomic_uint32 sampled;
     skgraph_sample samples[SKGRAPH_MOST_SAMPLES];
 } team;
 
@@ -39,37 +37,29 @@ typedef struct process {
     uint32 number, count;
     skgraph_builder builder;
 
-    /* While it deals out a spool. */
-    const skgraph_layout *layout;
-    skgraph_router *router;
-    BufFile *files[SKGRAPH_MOST_PARTS];
+    /* While it deals rows out. */
+    skgraph_router *routers[SKGRAPH_SCHEMES];
+    BufFile *files[SKGRAPH_SCHEMES][SKGRAPH_MOST_PARTS];
 } process;
 
 static void wait_for_all(team *shared) {
     BarrierArriveAndWait(&shared->barrier, PG_WAIT_EXTENSION);
 }
 
-static int share_of_samples(team *shared, uint64 rows) {
-    uint64 all = Max(pg_atomic_read_u64(&shared->progress.index_rows), SKGRAPH_MOST_SAMPLES);
-
-    return (int)(rows * SKGRAPH_MOST_SAMPLES / all);
+static void add_counts(team *shared, const skgraph_survey *survey) {
+    for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++)
+        pg_atomic_fetch_add_u64(&shared->rows[scheme], survey->rows[scheme]);
+    pg_atomic_fetch_add_u64(&shared->all_rows, survey->all_rows);
 }
 
-static skgraph_sample *samples_of(team *shared, int scheme) {
-    skgraph_sample *first = shared->samples;
+/* In proportion to the rows that the process has seen. */
+static void add_samples(team *shared, const skgraph_survey *survey) {
+    int64 all = Max((int64)pg_atomic_read_u64(&shared->all_rows), survey->room);
+    int count = (int)(survey->all_rows * survey->room / all);
+    uint32 place = pg_atomic_fetch_add_u32(&shared->sampled, count);
 
-    for (int before = 0; before < scheme; before++)
-        first += share_of_samples(shared, pg_atomic_read_u64(&shared->rows[before]));
-    return first;
-}
-
-static void add_samples(process *self, int scheme) {
-    skgraph_spool *spool = self->builder.spools[scheme];
-    int count = share_of_samples(self->team, skgraph_count_spooled(spool));
-    uint32 place = pg_atomic_fetch_add_u32(&self->team->sampled[scheme], count);
-
-    if (count > 0)
-        skgraph_sample_spool(spool, samples_of(self->team, scheme) + place, count);
+    for (int i = 0; i < count; i++)
+        shared->samples[place + i] = survey->samples[i * survey->count / count];
 }
 
 /* As many for each process. */
@@ -79,7 +69,7 @@ static int parts_of(const process *self, int scheme) {
                                   self->builder.kilobytes);
 
     if (rows < SKGRAPH_MOST_SAMPLES)
-        return rows > 0;
+        return 1;
     return (int)Min((parts + self->count - 1) / self->count * self->count, SKGRAPH_MOST_PARTS);
 }
 
@@ -87,32 +77,34 @@ static void name_file(char *name, int scheme, int part, uint32 writer) {
     snprintf(name, MAXPGPATH, "%d-%d-%u", scheme, part, writer);
 }
 
-static void deal_row(void *state, const skgraph_member *member) {
+static void deal_row(void *state, const skgraph_layout *layout, const skgraph_member *member) {
     process *self = state;
-    int part = skgraph_route(self->router, member);
+    int part = skgraph_route(self->routers[layout->number], member);
+    BufFile **file = &self->files[layout->number][part];
     char name[MAXPGPATH];
 
-    if (!self->files[part]) {
-        name_file(name, self->layout->number, part, self->number);
-        self->files[part] = BufFileCreateFileSet(&self->team->files.fs, name);
+    if (!*file) {
+        name_file(name, layout->number, part, self->number);
+        *file = BufFileCreateFileSet(&self->team->files.fs, name);
     }
-    skgraph_write_record(self->files[part], self->layout, member);
+    skgraph_write_record(*file, layout, member);
 }
 
-static void deal_out(process *self, int scheme) {
+static void deal_out(process *self, skgraph_table *table, ParallelTableScanDesc scan) {
     const skgraph_index *index = &self->builder.index;
 
-    self->layout = skgraph_layout_of(index, scheme);
-    self->router = skgraph_make_router(
-        self->layout, index->columns.discrete, samples_of(self->team, scheme),
-        (int)pg_atomic_read_u32(&self->team->sampled[scheme]), parts_of(self, scheme));
-    skgraph_empty_spool(self->builder.spools[scheme], deal_row, self);
-    for (int part = 0; part < SKGRAPH_MOST_PARTS; part++) {
-        if (self->files[part])
-            BufFileClose(self->files[part]);
-        self->files[part] = NULL;
+    for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++)
+        self->routers[scheme] = skgraph_make_router(
+            skgraph_layout_of(index, scheme), index->columns.discrete, self->team->samples,
+            (int)pg_atomic_read_u32(&self->team->sampled), parts_of(self, scheme));
+    skgraph_read_table(table, scan, deal_row, self);
+    pg_atomic_fetch_or_u32(&self->team->has_broken_chain, table->info->ii_BrokenHotChain);
+    for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++) {
+        for (int part = 0; part < SKGRAPH_MOST_PARTS; part++)
+            if (self->files[scheme][part])
+                BufFileClose(self->files[scheme][part]);
+        pfree(self->routers[scheme]);
     }
-    pfree(self->router);
 }
 
 static void cluster_part(process *self, int scheme, int part) {
@@ -150,34 +142,25 @@ static void cluster_parts(process *self) {
     }
 }
 
-static void scan_table(process *self, Relation heap, ParallelTableScanDesc scan) {
-    team *shared = self->team;
-    IndexInfo *info = BuildIndexInfo(self->builder.index.relation);
-
-    info->ii_Concurrent = shared->is_concurrent;
-    skgraph_scan_table(&self->builder, heap, info, table_beginscan_parallel(heap, scan));
-    pg_atomic_fetch_or_u32(&shared->has_broken_chain, info->ii_BrokenHotChain);
-    for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++)
-        pg_atomic_fetch_add_u64(&shared->rows[scheme],
-                                skgraph_count_spooled(self->builder.spools[scheme]));
-}
-
-/* The caller has attached to the barrier before the scan's end. */
-static void take_part(team *shared, ParallelTableScanDesc scan, Relation heap, Relation relation) {
+/* The caller has attached to the barrier before the survey's end. */
+static void take_part(team *shared, shm_toc *contents, Relation heap, Relation relation) {
     process self = {.team = shared, .number = pg_atomic_fetch_add_u32(&shared->processes, 1)};
+    skgraph_table table = {
+        .builder = &self.builder, .heap = heap, .info = BuildIndexInfo(relation)};
+    skgraph_survey *survey;
 
+    table.info->ii_Concurrent = shared->is_concurrent;
     skgraph_begin_builder(&self.builder, relation, &shared->progress);
-    scan_table(&self, heap, scan);
+    survey = skgraph_survey_table(&table, shm_toc_lookup(contents, SURVEY_KEY, false));
+    add_counts(shared, survey);
     wait_for_all(shared);
 
     self.count = pg_atomic_read_u32(&shared->processes);
     self.builder.kilobytes = maintenance_work_mem / (int)self.count;
-    for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++)
-        add_samples(&self, scheme);
+    add_samples(shared, survey);
+    pfree(survey);
     wait_for_all(shared);
-    for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++)
-        if (self.builder.spools[scheme])
-            deal_out(&self, scheme);
+    deal_out(&self, &table, shm_toc_lookup(contents, SCAN_KEY, false));
     wait_for_all(shared);
     cluster_parts(&self);
     wait_for_all(shared);
@@ -195,7 +178,7 @@ void skgraph_build_worker(dsm_segment *segment, shm_toc *contents) {
 
     SharedFileSetAttach(&shared->files, segment);
     if (BarrierAttach(&shared->barrier) == 0)
-        take_part(shared, shm_toc_lookup(contents, SCAN_KEY, false), heap, relation);
+        take_part(shared, contents, heap, relation);
     BarrierDetach(&shared->barrier);
     index_close(relation, index_lock);
     table_close(heap, heap_lock);
@@ -227,10 +210,10 @@ static team *begin_team(ParallelContext *context, Relation heap, Relation relati
     pg_atomic_init_u32(&shared->processes, 0);
     pg_atomic_init_u32(&shared->has_broken_chain, 0);
     pg_atomic_init_u32(&shared->next_part, 0);
-    for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++) {
+    pg_atomic_init_u32(&shared->sampled, 0);
+    pg_atomic_init_u64(&shared->all_rows, 0);
+    for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++)
         pg_atomic_init_u64(&shared->rows[scheme], 0);
-        pg_atomic_init_u32(&shared->sampled[scheme], 0);
-    }
     shm_toc_insert(context->toc, TEAM_KEY, shared);
     return shared;
 }
@@ -238,26 +221,29 @@ static team *begin_team(ParallelContext *context, Relation heap, Relation relati
 static bool lead(ParallelContext *context, Snapshot snapshot, Relation heap, Relation relation,
                  IndexInfo *info, IndexBuildResult *result) {
     Size scan_bytes = table_parallelscan_estimate(heap, snapshot);
-    ParallelTableScanDesc scan;
     team *shared;
 
     shm_toc_estimate_chunk(&context->estimator, sizeof(team));
     shm_toc_estimate_chunk(&context->estimator, scan_bytes);
-    shm_toc_estimate_keys(&context->estimator, 2);
+    shm_toc_estimate_chunk(&context->estimator, scan_bytes);
+    shm_toc_estimate_keys(&context->estimator, 3);
     InitializeParallelDSM(context);
     if (!context->seg)
         return false;
     shared = begin_team(context, heap, relation, info->ii_Concurrent);
-    scan = shm_toc_allocate(context->toc, scan_bytes);
-    table_parallelscan_initialize(heap, scan, snapshot);
-    shm_toc_insert(context->toc, SCAN_KEY, scan);
+    for (int key = SURVEY_KEY; key <= SCAN_KEY; key++) {
+        ParallelTableScanDesc scan = shm_toc_allocate(context->toc, scan_bytes);
+
+        table_parallelscan_initialize(heap, scan, snapshot);
+        shm_toc_insert(context->toc, key, scan);
+    }
     LaunchParallelWorkers(context);
     if (context->nworkers_launched == 0)
         return false;
 
     ereport(DEBUG1, errmsg_internal("building index \"%s\" with %d parallel workers",
                                     RelationGetRelationName(relation), context->nworkers_launched));
-    take_part(shared, scan, heap, relation);
+    take_part(shared, context->toc, heap, relation);
     BarrierDetach(&shared->barrier);
     WaitForParallelWorkersToFinish(context);
     info->ii_BrokenHotChain |= pg_atomic_read_u32(&shared->has_broken_chain) != 0;

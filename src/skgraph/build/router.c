@@ -22,6 +22,14 @@ struct skgraph_router {
     cut cuts[FLEXIBLE_ARRAY_MEMBER];
 };
 
+void skgraph_take_sample(skgraph_sample *sample, const skgraph_layout *layout,
+                         const skgraph_member *member) {
+    for (int column = 0; column < layout->filters; column++)
+        sample->codes[column] = member->codes[column];
+    memcpy(sample->sketch, member->sketch, layout->sketch_bytes);
+    sample->scheme = layout->number;
+}
+
 static void learn(const skgraph_router *router, cut *at, skgraph_member *members, int count,
                   int parts, int depth) {
     int left;
@@ -51,13 +59,16 @@ skgraph_router *skgraph_make_router(const skgraph_layout *layout, uint32 discret
                                     const skgraph_sample *samples, int count, int parts) {
     skgraph_router *router = palloc0(offsetof(skgraph_router, cuts) + parts * sizeof(cut));
     skgraph_member *members = palloc(count * sizeof(skgraph_member));
+    int own = 0;
 
     router->layout = layout;
     router->discrete = discrete;
     router->parts = parts;
     for (int i = 0; i < count; i++)
-        members[i] = (skgraph_member){.sketch = samples[i].sketch, .codes = samples[i].codes};
-    learn(router, router->cuts, members, count, parts, 0);
+        if (samples[i].scheme == layout->number)
+            members[own++] =
+                (skgraph_member){.sketch = samples[i].sketch, .codes = samples[i].codes};
+    learn(router, router->cuts, members, own, parts, 0);
     pfree(members);
     return router;
 }

@@ -11,7 +11,8 @@
 #define LEAST_GROUP 256
 #define GREATEST_GROUP (1 << 24)
 #define GREATEST_RECORD                                                                            \
-    (sizeof(skgraph_sample) + RBIR_MAX_SIGNATURE_BYTES + MAXALIGN(sizeof(ItemPointerData)))
+    (SKGRAPH_MAX_FILTERS * sizeof(uint64) + RBIR_MAX_SIGNATURE_BYTES +                             \
+     MAXALIGN(sizeof(ItemPointerData)))
 /* A file holds this part of the rows before it, or else so many. */
 #define FILE_PART 16
 #define LEAST_FILE_ROWS 65536
@@ -24,7 +25,7 @@ typedef struct spool_file {
     int64 count;
 } spool_file;
 
-/* A record is the codes, the sketch, the signature and the heap TID. */
+/* A record is the codes, the signature and the heap TID: less than a row of the table. */
 struct skgraph_spool {
     const skgraph_layout *layout;
     uint32 discrete;
@@ -38,20 +39,22 @@ typedef union record {
 } record;
 
 static size_t record_bytes(const skgraph_layout *layout) {
-    size_t bytes = layout->filters * sizeof(uint64) + layout->sketch_bytes +
-                   layout->signature_bytes + sizeof(ItemPointerData);
+    size_t bytes =
+        layout->filters * sizeof(uint64) + layout->signature_bytes + sizeof(ItemPointerData);
 
     return layout->filters > 0 ? TYPEALIGN(sizeof(uint64), bytes) : bytes;
 }
 
-static skgraph_member member_in(const skgraph_layout *layout, const uint8 *bytes) {
-    const uint8 *sketch = bytes + layout->filters * sizeof(uint64);
+/* Makes the sketch anew. */
+static skgraph_member member_in(const skgraph_layout *layout, const uint8 *bytes, uint8 *sketch) {
     skgraph_member member = {.codes = layout->filters > 0 ? (const uint64 *)bytes : NULL,
                              .sketch = sketch,
-                             .signature = sketch + layout->sketch_bytes,
+                             .signature = bytes + layout->filters * sizeof(uint64),
                              .row.block = InvalidBlockNumber};
 
     memcpy(&member.row.tid, member.signature + layout->signature_bytes, sizeof(ItemPointerData));
+    if (layout->scheme)
+        layout->sketcher->sketch(member.signature, sketch);
     return member;
 }
 
@@ -63,10 +66,8 @@ void skgraph_write_record(BufFile *file, const skgraph_layout *layout,
     memset(written.bytes + record_bytes(layout) - sizeof(uint16), 0, sizeof(uint16));
     for (int column = 0; column < layout->filters; column++)
         written.codes[column] = member->codes[column];
-    memcpy(at, member->sketch, layout->sketch_bytes);
-    memcpy(at + layout->sketch_bytes, member->signature, layout->signature_bytes);
-    memcpy(at + layout->sketch_bytes + layout->signature_bytes, &member->row.tid,
-           sizeof(ItemPointerData));
+    memcpy(at, member->signature, layout->signature_bytes);
+    memcpy(at + layout->signature_bytes, &member->row.tid, sizeof(ItemPointerData));
     BufFileWrite(file, written.bytes, record_bytes(layout));
 }
 
@@ -76,11 +77,12 @@ static void seek(BufFile *file, int64 offset) {
         ereport(ERROR, errcode_for_file_access(), errmsg("could not seek in temporary file"));
 }
 
-static skgraph_member read_record(BufFile *file, const skgraph_layout *layout, uint8 *bytes) {
+static skgraph_member read_record(BufFile *file, const skgraph_layout *layout, uint8 *bytes,
+                                  uint8 *sketch) {
     CHECK_FOR_INTERRUPTS();
     if (BufFileRead(file, bytes, record_bytes(layout)) != record_bytes(layout))
         ereport(ERROR, errcode_for_file_access(), errmsg("could not read from temporary file"));
-    return member_in(layout, bytes);
+    return member_in(layout, bytes, sketch);
 }
 
 skgraph_spool *skgraph_begin_spool(const skgraph_layout *layout, uint32 discrete) {
@@ -113,11 +115,8 @@ void skgraph_spool_row(skgraph_spool *spool, const skgraph_member *member) {
     spool->count++;
 }
 
-int64 skgraph_count_spooled(const skgraph_spool *spool) {
-    return spool ? spool->count : 0;
-}
-
-void skgraph_sample_spool(skgraph_spool *spool, skgraph_sample *samples, int count) {
+/* Spread over the rows, of which there are at least so many. */
+static void sample_spool(skgraph_spool *spool, skgraph_sample *samples, int count) {
     const skgraph_layout *layout = spool->layout;
     ListCell *cell = list_head(spool->files);
     int64 before = 0;
@@ -131,33 +130,37 @@ void skgraph_sample_spool(skgraph_spool *spool, skgraph_sample *samples, int cou
         const spool_file *in = lfirst(cell);
         skgraph_member member;
         record read;
+        uint8 sketch[RBIR_MAX_SKETCH_BYTES];
 
         for (; row >= before + in->count; in = lfirst(cell)) {
             before += in->count;
             cell = lnext(spool->files, cell);
         }
         seek(in->file, (row - before) * (int64)record_bytes(layout));
-        member = read_record(in->file, layout, read.bytes);
-        memcpy(samples[i].codes, read.codes, layout->filters * sizeof(uint64));
-        memcpy(samples[i].sketch, member.sketch, layout->sketch_bytes);
+        member = read_record(in->file, layout, read.bytes, sketch);
+        skgraph_take_sample(&samples[i], layout, &member);
     }
 }
 
-/* With a place for all records, they stay there. */
-static void read_all(skgraph_spool *spool, uint8 *place, skgraph_row_callback take, void *state) {
+/* With places for all records and all sketches, they stay there. */
+static void read_all(skgraph_spool *spool, uint8 *records, uint8 *sketches,
+                     skgraph_row_callback take, void *state) {
+    const skgraph_layout *layout = spool->layout;
+    uint8 sketch[RBIR_MAX_SKETCH_BYTES];
     ListCell *cell;
+    size_t row = 0;
     record read;
 
     foreach (cell, spool->files) {
         const spool_file *in = lfirst(cell);
 
         seek(in->file, 0);
-        for (int64 i = 0; i < in->count; i++) {
-            skgraph_member member =
-                read_record(in->file, spool->layout, place ? place : read.bytes);
+        for (int64 i = 0; i < in->count; i++, row++) {
+            skgraph_member member = read_record(
+                in->file, layout, records ? records + row * record_bytes(layout) : read.bytes,
+                sketches ? sketches + row * layout->sketch_bytes : sketch);
 
-            take(state, &member);
-            place = place ? place + record_bytes(spool->layout) : NULL;
+            take(state, layout, &member);
         }
         BufFileClose(in->file);
     }
@@ -166,15 +169,18 @@ static void read_all(skgraph_spool *spool, uint8 *place, skgraph_row_callback ta
 }
 
 void skgraph_empty_spool(skgraph_spool *spool, skgraph_row_callback take, void *state) {
-    read_all(spool, NULL, take, state);
+    read_all(spool, NULL, NULL, take, state);
+}
+
+static size_t bytes_in_memory(const skgraph_layout *layout) {
+    return sizeof(skgraph_member) + layout->sketch_bytes + record_bytes(layout);
 }
 
 /* A third of the memory is left for the waiting spools and for dividing a group into clusters. */
 static int64 rows_in_memory(const skgraph_layout *layout, int kilobytes) {
     int64 budget = (int64)kilobytes * 1024 / 3 * 2;
 
-    return Max(LEAST_GROUP, Min(budget / (int64)(record_bytes(layout) + sizeof(skgraph_member)),
-                                GREATEST_GROUP));
+    return Max(LEAST_GROUP, Min(budget / (int64)bytes_in_memory(layout), GREATEST_GROUP));
 }
 
 int skgraph_parts_for(const skgraph_layout *layout, int64 rows, int kilobytes) {
@@ -187,33 +193,42 @@ int skgraph_parts_for(const skgraph_layout *layout, int64 rows, int kilobytes) {
                           Max(2, Min(kilobytes / KILOBYTES_PER_PART, SKGRAPH_MOST_PARTS)));
 }
 
-typedef struct dealing {
-    skgraph_router *router;
-    skgraph_spool **parts;
-} dealing;
+skgraph_dealer *skgraph_begin_dealer(const skgraph_layout *layout, uint32 discrete,
+                                     const skgraph_sample *samples, int count, int parts) {
+    skgraph_dealer *dealer =
+        palloc(offsetof(skgraph_dealer, parts) + parts * sizeof(skgraph_spool *));
 
-static void deal_row(void *state, const skgraph_member *member) {
-    const dealing *deal = state;
-
-    skgraph_spool_row(deal->parts[skgraph_route(deal->router, member)], member);
+    dealer->router = skgraph_make_router(layout, discrete, samples, count, parts);
+    dealer->count = parts;
+    for (int i = 0; i < parts; i++)
+        dealer->parts[i] = skgraph_begin_spool(layout, discrete);
+    return dealer;
 }
 
-static skgraph_spool **deal_out(skgraph_spool *spool, int parts) {
+void skgraph_deal_row(void *dealer, const skgraph_layout *layout, const skgraph_member *member) {
+    const skgraph_dealer *self = dealer;
+
+    skgraph_spool_row(self->parts[skgraph_route(self->router, member)], member);
+}
+
+void skgraph_end_dealer(skgraph_dealer *dealer) {
+    pfree(dealer->router);
+    pfree(dealer);
+}
+
+static skgraph_dealer *deal_out(skgraph_spool *spool, int parts) {
     int count = (int)Min(spool->count, Max(LEAST_GROUP, parts * SAMPLES_PER_PART));
     skgraph_sample *samples = palloc(count * sizeof(skgraph_sample));
-    dealing deal = {.parts = palloc(parts * sizeof(skgraph_spool *))};
+    skgraph_dealer *dealer;
 
-    skgraph_sample_spool(spool, samples, count);
-    deal.router = skgraph_make_router(spool->layout, spool->discrete, samples, count, parts);
+    sample_spool(spool, samples, count);
+    dealer = skgraph_begin_dealer(spool->layout, spool->discrete, samples, count, parts);
     pfree(samples);
-    for (int i = 0; i < parts; i++)
-        deal.parts[i] = skgraph_begin_spool(spool->layout, spool->discrete);
-    skgraph_empty_spool(spool, deal_row, &deal);
-    pfree(deal.router);
-    return deal.parts;
+    skgraph_empty_spool(spool, skgraph_deal_row, dealer);
+    return dealer;
 }
 
-static void append_member(void *state, const skgraph_member *member) {
+static void append_member(void *state, const skgraph_layout *layout, const skgraph_member *member) {
     skgraph_member **end = state;
 
     *(*end)++ = *member;
@@ -227,17 +242,19 @@ void skgraph_drain_spool(skgraph_spool *spool, int kilobytes, skgraph_group_call
 
     check_stack_depth();
     if (parts > 1) {
-        skgraph_spool **spools = deal_out(spool, parts);
+        skgraph_dealer *dealer = deal_out(spool, parts);
 
         for (int i = 0; i < parts; i++)
-            skgraph_drain_spool(spools[i], kilobytes, take, state);
-        pfree(spools);
+            skgraph_drain_spool(dealer->parts[i], kilobytes, take, state);
+        skgraph_end_dealer(dealer);
     } else {
-        skgraph_member *members = MemoryContextAllocHuge(
-            CurrentMemoryContext, count * (record_bytes(layout) + sizeof(skgraph_member)));
+        skgraph_member *members =
+            MemoryContextAllocHuge(CurrentMemoryContext, count * bytes_in_memory(layout));
         skgraph_member *end = members;
+        uint8 *sketches = (uint8 *)(members + count);
 
-        read_all(spool, (uint8 *)(members + count), append_member, (void *)&end);
+        read_all(spool, sketches + count * layout->sketch_bytes, sketches, append_member,
+                 (void *)&end);
         if (count > 0)
             take(state, layout, members, (int)count);
         pfree(members);

@@ -113,6 +113,7 @@ void skgraph_open(skgraph_index *index, Relation relation) {
     index->relation = relation;
     index->columns = skgraph_columns_of(relation);
     index->own_slots = InvalidBlockNumber;
+    index->next_reserved = index->end_of_reserved = 0;
     index->reads = pgBufferUsage.shared_blks_read;
     index->strategy = NULL;
     index->is_building = false;
@@ -139,6 +140,9 @@ static bool is_reusable(const skgraph_index *index, const skgraph_sketch_page *p
 Buffer skgraph_new_page(skgraph_index *index) {
     BlockNumber block;
 
+    if (index->next_reserved < index->end_of_reserved)
+        return ReadBufferExtended(index->relation, MAIN_FORKNUM, index->next_reserved++,
+                                  RBM_ZERO_AND_LOCK, NULL);
     while (skgraph_epoch_of(&index->meta) != 0 && (block = GetFreeIndexPage(index->relation)) <
                                                       RelationGetNumberOfBlocks(index->relation)) {
         Buffer buffer = ReadBuffer(index->relation, block);

@@ -21,11 +21,12 @@ typedef struct skgraph_index {
     Relation relation;
     skgraph_columns columns;
     BufferAccessStrategy strategy;
-    bool is_building;       /* changes skip WAL: the build logs every page at its end */
-    BlockNumber own_slots;  /* in a build: the signature page that this process fills */
-    int64 reads;            /* the backend's, at the last skgraph_is_cold() */
-    BlockNumber blocks;     /* at least this many exist */
-    skgraph_meta_page meta; /* a copy, as of the last skgraph_read_meta() */
+    bool is_building;      /* changes skip WAL: the build logs every page at its end */
+    BlockNumber own_slots; /* in a build: the signature page that this process fills */
+    BlockNumber next_reserved, end_of_reserved; /* in a build: this process's unused pages */
+    int64 reads;                                /* the backend's, at the last skgraph_is_cold() */
+    BlockNumber blocks;                         /* at least this many exist */
+    skgraph_meta_page meta;                     /* a copy, as of the last skgraph_read_meta() */
 } skgraph_index;
 
 static inline const skgraph_layout *skgraph_layout_of(const skgraph_index *index, int scheme) {
