@@ -146,6 +146,21 @@ def test_a_filter_from_another_table(module_db, q, source, condition):
     check(module_db, f"{statement} LIMIT 7", statement)
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "DISTINCT sig <-> {q}",
+        "DISTINCT ON (1) sig <-> {q}, sig",
+        "sig <-> {q}, rank() OVER w, lead(sig <-> {q}, 2) OVER w, count(*) OVER w",
+    ],
+)
+def test_below_distinct_and_windows(module_db, q, columns):
+    statement = f"""SELECT {columns.format(q=q)} FROM t WHERE coalesce({NEAR_AND_FAR}, false)
+                    WINDOW w AS (ORDER BY sig <-> {q}) ORDER BY 1 LIMIT 7"""
+    assert sorts_of(module_db, statement) == 1
+    assert module_db.execute(statement).fetchall() == by_sequential_scan(module_db, statement)
+
+
 def test_each_outer_row_starts_afresh(module_db, q):
     statement = f"""
         SELECT n, array_agg(distance) FROM generate_series(1, 9) n,

@@ -1,7 +1,6 @@
 /* Plans a fallback for ordered scans whose rows a filter or a join may reject. */
 #include "skgraph/plan/filtered.h"
 
-#include "catalog/pg_class.h"
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
@@ -14,10 +13,11 @@
 #include "pg/planner/cost.h"
 #include "skgraph/plan/cost.h"
 #include "skgraph/plan/fallback.h"
+#include "skgraph/plan/repeatable.h"
 
 /* The scans may spend this share of what the sort's input costs. */
 #define ALLOWED_SHARE 0.4
-/* A scan that cannot cost more than this many times the sort needs no fallback. */
+/* A scan that cannot cost more than this many times that input needs no fallback. */
 #define HARMLESS_RATIO 2
 /* A row under a LIMIT, besides its pages, and one that is ranked with all the rest. */
 #define OPERATORS_PER_ROW 100
@@ -87,49 +87,13 @@ static scans scans_of(PlannerInfo *root, const Path *path) {
     return sum;
 }
 
-static bool is_evaluated_once(const PlannerInfo *root, int subplan) {
+/* Of those that use no skgraph scan's order, or NULL. */
+static Path *cheapest_other(PlannerInfo *root, const RelOptInfo *rows) {
     ListCell *cell;
 
-    for (; root; root = root->parent_root)
-        foreach (cell, root->init_plans)
-            if (lfirst_node(SubPlan, cell)->plan_id == subplan)
-                return true;
-    return false;
-}
-
-/* The server makes one plan only of a subquery or a foreign table. */
-static bool can_be_read_twice(const RangeTblEntry *from) {
-    return (from->rtekind != RTE_SUBQUERY || from->inh) && from->relkind != RELKIND_FOREIGN_TABLE &&
-           !from->tablesample && !contain_volatile_functions((Node *)from->securityQuals) &&
-           !contain_volatile_functions((Node *)from->functions) &&
-           !contain_volatile_functions((Node *)from->values_lists) &&
-           !contain_volatile_functions((Node *)from->tablefunc);
-}
-
-/* Whether two plans find the same rows, and testing a row twice has no effect. */
-static bool is_repeatable(PlannerInfo *root) {
-    ListCell *cell;
-
-    for (int i = 1; i < root->simple_rel_array_size; i++)
-        if (root->simple_rel_array[i] && !can_be_read_twice(root->simple_rte_array[i]))
-            return false;
-    foreach (cell, root->glob->subroots) {
-        const PlannerInfo *subquery = lfirst(cell);
-
-        if (subquery && contain_volatile_functions((Node *)subquery->parse) &&
-            !is_evaluated_once(root, foreach_current_index(cell) + 1))
-            return false;
-    }
-    return !contain_volatile_functions((Node *)root->parse->jointree);
-}
-
-/* The cheapest that uses no skgraph scan's order, and that no setting discourages. */
-static Path *find_sort(PlannerInfo *root, const RelOptInfo *ordered) {
-    ListCell *cell;
-
-    foreach (cell, ordered->pathlist)
+    foreach (cell, rows->pathlist)
         if (scans_of(root, lfirst(cell)).rows == 0)
-            return rbir_is_disabled((Path *)lfirst(cell)) ? NULL : lfirst(cell);
+            return lfirst(cell);
     return NULL;
 }
 
@@ -159,12 +123,12 @@ static skgraph_prices prices_of(const Path *path, const scans *sum, const Path *
         .rank_rest = sum->rows * OPERATORS_PER_RANKED_ROW * cpu_operator_cost + sum->distances};
 }
 
-/* -1 if the target lacks it. */
-static int find_distance(const PlannerInfo *root, const PathTarget *target) {
-    EquivalenceClass *distance = linitial_node(PathKey, root->sort_pathkeys)->pk_eclass;
+/* Among its columns, or -1. */
+static int find_distance(const Path *scan) {
+    EquivalenceClass *distance = linitial_node(PathKey, scan->pathkeys)->pk_eclass;
     ListCell *cell;
 
-    foreach (cell, target->exprs)
+    foreach (cell, scan->pathtarget->exprs)
         if (exprType(lfirst(cell)) == FLOAT8OID &&
             find_ec_member_matching_expr(distance, lfirst(cell), NULL))
             return foreach_current_index(cell);
@@ -178,13 +142,13 @@ static List *bound_terms_of(const Query *query) {
     if (query->limitOffset)
         terms = lappend(terms, query->limitOffset);
     if (!query->limitCount || query->limitOption == LIMIT_OPTION_WITH_TIES || query->rowMarks ||
-        query->hasTargetSRFs || contain_volatile_functions((Node *)terms) ||
-        contain_subplans((Node *)terms))
+        query->hasTargetSRFs || query->hasWindowFuncs || query->distinctClause ||
+        contain_volatile_functions((Node *)terms) || contain_subplans((Node *)terms))
         return NIL;
     return copyObjectImpl(terms);
 }
 
-static Plan *make_plan(PlannerInfo *root, RelOptInfo *ordered, CustomPath *path, List *target_list,
+static Plan *make_plan(PlannerInfo *root, RelOptInfo *rows, CustomPath *path, List *target_list,
                        List *clauses, List *children) {
     CustomScan *plan = makeNode(CustomScan);
 
@@ -197,11 +161,10 @@ static Plan *make_plan(PlannerInfo *root, RelOptInfo *ordered, CustomPath *path,
     return (Plan *)plan;
 }
 
-static Path *make_path(PlannerInfo *root, RelOptInfo *ordered, Path *scan, Path *sort,
-                       skgraph_prices prices) {
+static Path *make_path(Path *scan, Path *sort, skgraph_prices prices) {
     static const CustomPathMethods methods = {.CustomName = "skgraph fallback",
                                               .PlanCustomPath = make_plan};
-    int distance = find_distance(root, scan->pathtarget);
+    int distance = find_distance(scan);
     CustomPath *path = makeNode(CustomPath);
 
     if (distance < 0 || !equal(scan->pathtarget->exprs, sort->pathtarget->exprs))
@@ -209,8 +172,7 @@ static Path *make_path(PlannerInfo *root, RelOptInfo *ordered, Path *scan, Path 
     path->path = *scan;
     path->path.type = T_CustomPath;
     path->path.pathtype = T_CustomScan;
-    path->path.parent = ordered;
-    path->path.pathkeys = root->sort_pathkeys;
+    path->path.pathkeys = sort->pathkeys;
     path->path.parallel_safe &= sort->parallel_safe;
     path->custom_paths = list_make2(scan, sort);
     path->custom_private = skgraph_fallback_private(distance, prices);
@@ -219,8 +181,7 @@ static Path *make_path(PlannerInfo *root, RelOptInfo *ordered, Path *scan, Path 
 }
 
 /* The children make some rows twice, so volatile columns are left to a projection above them. */
-static Path *make_projected_path(PlannerInfo *root, RelOptInfo *ordered, Path *scan, Path *sort,
-                                 skgraph_prices prices) {
+static Path *make_projected_path(PlannerInfo *root, Path *scan, Path *sort, skgraph_prices prices) {
     Path *sorted, *path;
 
     if (!IsA(sort, ProjectionPath))
@@ -228,28 +189,62 @@ static Path *make_projected_path(PlannerInfo *root, RelOptInfo *ordered, Path *s
     sorted = ((ProjectionPath *)sort)->subpath;
     if (contain_volatile_functions((Node *)sorted->pathtarget->exprs))
         return NULL;
-    path = make_path(root, ordered,
-                     (Path *)create_projection_path(root, scan->parent, scan, sorted->pathtarget),
+    path = make_path((Path *)create_projection_path(root, scan->parent, scan, sorted->pathtarget),
                      sorted, prices);
-    return path ? (Path *)create_projection_path(root, ordered, path, scan->pathtarget) : NULL;
+    return path ? (Path *)create_projection_path(root, path->parent, path, scan->pathtarget) : NULL;
+}
+
+/* The scan itself if it needs no fallback, or can have none. */
+static Path *with_fallback(PlannerInfo *root, Path *scan, const scans *sum, Path *sort) {
+    Path *path;
+
+    if (!sort || rbir_is_disabled(sort) ||
+        scan->total_cost <= HARMLESS_RATIO * cost_of_input(sort) || !skgraph_is_repeatable(root))
+        return scan;
+    path = contain_volatile_functions((Node *)scan->pathtarget->exprs)
+               ? make_projected_path(root, scan, sort, prices_of(scan, sum, sort))
+               : make_path(scan, sort, prices_of(scan, sum, sort));
+    return path ? path : scan;
 }
 
 void skgraph_add_fallbacks(PlannerInfo *root, RelOptInfo *ordered) {
-    Path *sort = find_sort(root, ordered);
+    Path *sort = cheapest_other(root, ordered);
     ListCell *cell;
 
     foreach (cell, ordered->pathlist) {
-        Path *scan = lfirst(cell), *path;
-        scans sum = scans_of(root, scan);
+        scans sum = scans_of(root, lfirst(cell));
 
-        if (!sort || sum.rows == 0 || !sum.are_filtered ||
-            scan->total_cost <= HARMLESS_RATIO * sort->total_cost || !is_repeatable(root))
-            continue;
-        path = contain_volatile_functions((Node *)scan->pathtarget->exprs)
-                   ? make_projected_path(root, ordered, scan, sort, prices_of(scan, &sum, sort))
-                   : make_path(root, ordered, scan, sort, prices_of(scan, &sum, sort));
         /* Of two paths with equal costs, add_path() would keep the old. */
-        if (path)
-            lfirst(cell) = path;
+        if (sum.rows > 0 && sum.are_filtered)
+            lfirst(cell) = with_fallback(root, lfirst(cell), &sum, sort);
+    }
+}
+
+/* Where the path has the input whose order it relies on, or NULL. */
+static Path **ordered_input_of(Path *path) {
+    if (IsA(path, WindowAggPath))
+        return &((WindowAggPath *)path)->subpath;
+    if (IsA(path, UpperUniquePath))
+        return &((UpperUniquePath *)path)->subpath;
+    return IsA(path, IncrementalSortPath) ? &((SortPath *)path)->subpath : NULL;
+}
+
+void skgraph_add_fallbacks_below(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output) {
+    Path *other = cheapest_other(root, input);
+    ListCell *cell;
+
+    foreach (cell, output->pathlist) {
+        Path **scan = ordered_input_of(lfirst(cell));
+        scans sum;
+
+        while (scan && (*scan)->parent != input)
+            scan = ordered_input_of(*scan);
+        if (!scan || !other || (*scan)->pathkeys == NIL)
+            continue;
+        sum = scans_of(root, *scan);
+        if (sum.rows > 0 && sum.are_filtered)
+            *scan =
+                with_fallback(root, *scan, &sum,
+                              (Path *)create_sort_path(root, input, other, (*scan)->pathkeys, -1));
     }
 }

@@ -12,4 +12,7 @@
 /* Gives each such path of the query's ORDER BY a sort to fall back on. Costs stay as they are. */
 void skgraph_add_fallbacks(PlannerInfo *root, RelOptInfo *ordered);
 
+/* Likewise for those that a window function or DISTINCT reads. */
+void skgraph_add_fallbacks_below(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output);
+
 #endif

@@ -24,6 +24,8 @@ static void on_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInf
                            RelOptInfo *output, void *extra) {
     if (stage == UPPERREL_ORDERED && !IS_UPPER_REL(input))
         skgraph_add_fallbacks(root, output);
+    else if ((stage == UPPERREL_WINDOW || stage == UPPERREL_DISTINCT) && !IS_UPPER_REL(input))
+        skgraph_add_fallbacks_below(root, input, output);
     if (earlier_upper_hook)
         earlier_upper_hook(root, stage, input, output, extra);
 }
