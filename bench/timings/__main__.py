@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from timings import corpus, large, planner, scale, schemes, search, space, width, writes
+from timings import corpus, large, planner, plans, scale, schemes, search, space, width, writes
 
 PARTS: dict[str, Callable[..., None]] = {
     "load": corpus.load,
@@ -18,6 +18,8 @@ PARTS: dict[str, Callable[..., None]] = {
     "space": space.run,
     "sizes": large.sizes,
     "filters": large.filters,
+    "outside": plans.outside,
+    "workers": plans.workers,
     "limits": large.limits,
     "parallel": large.parallel,
     "cold": large.cold,

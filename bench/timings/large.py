@@ -10,7 +10,6 @@ import numpy as np
 from timings import corpus
 from timings.measure import (
     INDEXED,
-    SEQUENTIAL,
     Contestant,
     Database,
     connect,
@@ -101,14 +100,7 @@ def filters() -> None:
                            WHEN {corpus.PHOTO} < {ends[1]} THEN 1
                            WHEN {corpus.PHOTO} < {ends[2]} THEN 2 ELSE {corpus.PHOTO} / 16 END)"""
         queries = corpus.signatures(db)[::10]
-        heading(f"Filters on {table}: outside the index")
-        nothing, tenth = "id = (SELECT -1)", "id % 10 = (SELECT 1)"
-        for name, condition, some in ("none pass", nothing, 1), ("10% pass", tenth, 5):
-            query = top_10(table, condition)
-            plans = ("index", INDEXED), ("no index", SEQUENTIAL)
-            show(table, [Contestant(f"{name}, {n}", query, queries[:some], s) for n, s in plans], 1)
-
-        heading("A filter column")
+        heading(f"A filter column of {table}")
         seconds = seconds_for(
             db, f"CREATE INDEX by_tenant ON {table} USING skgraph ({tenant}, sig)"
         )

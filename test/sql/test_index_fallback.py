@@ -161,6 +161,25 @@ def test_below_distinct_and_windows(module_db, q, columns):
     assert module_db.execute(statement).fetchall() == by_sequential_scan(module_db, statement)
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "SELECT sig <-> {q}, t, ctid, tableoid FROM t WHERE {where} AND now() IS NOT NULL {end}",
+        "SELECT sig <-> {q} FROM (TABLE part_0 UNION ALL TABLE part_1) u WHERE {where} {end}",
+        "SELECT emd({q}, sig) FROM t WHERE {where} ORDER BY 1 LIMIT (SELECT 7) OFFSET NULL",
+        "SELECT sig <-> {q} FROM t WHERE {where} AND sig <-> {q} < 0.9 {end}",
+        """SELECT ARRAY(SELECT sig <-> {q} FROM t WHERE id NOT IN (
+               SELECT id FROM places WHERE place BETWEEN 2 * n AND 7000 + n) {end})
+           FROM generate_series(1, 4) n""",
+    ],
+)
+def test_other_shapes(module_db, q, statement):
+    where = f"coalesce({NEAR_AND_FAR}, false)"
+    statement = statement.format(q=q, where=where, end="ORDER BY 1 LIMIT 7")
+    assert sorts_of(module_db, statement) > 0
+    assert sorted(module_db.execute(statement)) == sorted(by_sequential_scan(module_db, statement))
+
+
 def test_each_outer_row_starts_afresh(module_db, q):
     statement = f"""
         SELECT n, array_agg(distance) FROM generate_series(1, 9) n,
