@@ -16,7 +16,10 @@ from timings.measure import (
 from timings.scale import large_table
 from timings.search import top_10
 
-PROCESSES = {"alone": {}, "with a worker": {"max_parallel_workers_per_gather": "1"}}
+PROCESSES: dict[str, dict[str, str]] = {
+    "alone": {},
+    "with a worker": {"max_parallel_workers_per_gather": "1"},
+}
 
 
 def indexed_table(millions: tuple[str, ...]) -> str:
