@@ -1,9 +1,9 @@
-"""Builds with parallel workers."""
+"""Builds and searches with parallel workers."""
 
 import pytest
 
 import signatures
-from plans import by_index, by_sequential_scan
+from plans import by_index, by_sequential_scan, plan_of, settings
 
 
 @pytest.fixture(scope="module")
@@ -66,3 +66,28 @@ def test_an_expression_gets_workers_on_a_small_table(module_db, query, safety, w
     statement = f"CREATE INDEX by_{safety} ON few USING skgraph (parse_{safety}(sig))"
     assert workers_of(module_db, statement) == workers
     assert module_db.execute(f"SELECT skgraph_verify('by_{safety}')").fetchone() == (True,)
+
+
+def test_workers_search_for_their_own_rows(module_db, query):
+    db = module_db
+    db.execute("""CREATE TABLE pool AS SELECT * FROM source WHERE id <= 2000;
+                  CREATE INDEX ON pool USING skgraph (sig); ANALYZE pool;
+                  CREATE FUNCTION nearest(q bitsignature) RETURNS float8[]
+                  STABLE PARALLEL SAFE COST 100000
+                  RETURN ARRAY(SELECT emd(sig, q) FROM pool ORDER BY 1 LIMIT 3)""")
+    by_function = "SELECT id, nearest(sig) FROM pool WHERE id % 20 = 0"
+    by_join = """SELECT a.id, b.id FROM pool a JOIN pool b ON emd_within(a.sig, b.sig, 0.1)
+                 WHERE a.id % 20 = 0"""
+    assert " <~ " in plan_of(db, by_join)
+    for statement in by_function, by_join:
+        with settings(
+            db,
+            min_parallel_table_scan_size=0,
+            parallel_setup_cost=0,
+            parallel_tuple_cost=0,
+            parallel_leader_participation="off",
+            jit="off",
+        ):
+            assert plan_of(db, statement).startswith("Gather")
+            found = db.execute(statement).fetchall()
+        assert sorted(found) == sorted(by_sequential_scan(db, statement))

@@ -136,13 +136,14 @@ static bool may_imply(IndexOptInfo *index) {
 /* Also those that have lost against other paths for lack of their implied conditions. */
 static List *scans_of(PlannerInfo *root, RelOptInfo *table, IndexOptInfo *index) {
     List *indexes = table->indexlist, *paths = table->pathlist, *partial = table->partial_pathlist;
-    List *scans = NIL;
+    List *scans = NIL, *all;
     ListCell *cell;
 
     table->indexlist = list_make1(index);
     table->pathlist = table->partial_pathlist = NIL;
     create_index_paths(root, table);
-    foreach (cell, table->pathlist)
+    all = list_concat(table->pathlist, paths);
+    foreach (cell, all)
         if (scan_in(lfirst(cell), index))
             scans = list_append_unique_ptr(scans, scan_in(lfirst(cell), index));
     table->indexlist = indexes;
