@@ -31,13 +31,14 @@ def scaled(picture: Picture, scale: float, method: Image.Resampling) -> Picture:
     return picture.resize((round(picture.width * scale), round(picture.height * scale)), method)
 
 
-def shrunk(picture: Picture, random: Random) -> Picture:
-    """To between a half and three quarters, or what a messenger leaves of a camera's photo."""
+def any_scale(picture: Picture, random: Random) -> float:
+    """Between a half and three quarters, or what a messenger leaves of a camera's photo."""
     longer = max(picture.size)
-    scale = (
-        random.choice([800, 1280, 1600]) / longer if longer > 2000 else random.uniform(0.5, 0.75)
-    )
-    return scaled(picture, scale, random.choice(FILTERS))
+    return random.choice([800, 1280, 1600]) / longer if longer > 2000 else random.uniform(0.5, 0.75)
+
+
+def shrunk(picture: Picture, random: Random) -> Picture:
+    return scaled(picture, any_scale(picture, random), random.choice(FILTERS))
 
 
 def original(picture: Picture, random: Random) -> bytes:

@@ -62,12 +62,9 @@ static survey survey_of(rbir_frame frame, bool is_resized) {
     survey self = {.reading = reading,
                    .raster = raster,
                    .margin_share = is_resized ? RESIZING_MARGIN : CLIPPING_MARGIN};
-    /* The grid starts at the corner that the file stores first. */
-    int turn = reading->orientation;
-    int32_t left =
-        turn == 2 || turn == 3 || turn == 6 || turn == 7 ? raster->width % RBIR_BLOCK_SIDE : 0;
-    int32_t top =
-        turn == 3 || turn == 4 || turn == 7 || turn == 8 ? raster->height % RBIR_BLOCK_SIDE : 0;
+    rbir_blocks blocks = rbir_blocks_of(reading, raster);
+    int32_t left = (blocks.left + RBIR_BLOCK_SIDE) % RBIR_BLOCK_SIDE;
+    int32_t top = (blocks.top + RBIR_BLOCK_SIDE) % RBIR_BLOCK_SIDE;
 
     for (int i = 0; i < sample.count && self.count < TILES; i++) {
         rbir_box tile = {sample.left[i] + left, sample.top[i] + top, 0, 0};
@@ -77,13 +74,9 @@ static survey survey_of(rbir_frame frame, bool is_resized) {
         if (rbir_min(tile.right - tile.left, tile.bottom - tile.top) >= RBIR_BLOCK_SIDE)
             self.tiles[self.count++] = tile;
     }
-    for (int i = 0; i < RBIR_BLOCK_AREA; i++) {
-        int stored = turn >= 5 ? i % RBIR_BLOCK_SIDE * RBIR_BLOCK_SIDE + i / RBIR_BLOCK_SIDE : i;
-
-        self.steps[i] = rbir_names_steps(reading) ? reading->quantization[0][stored]
-                        : rbir_is_lossy(reading)  ? UNNAMED_STEP
-                                                  : 0;
-    }
+    for (int i = 0; i < RBIR_BLOCK_AREA; i++)
+        self.steps[i] =
+            rbir_is_lossy(reading) && !rbir_names_steps(reading) ? UNNAMED_STEP : blocks.steps[i];
     return self;
 }
 
@@ -101,6 +94,20 @@ static rbir_surplus surplus_over(survey *self, const rbir_raster *prediction, rb
     return RBIR_KERNEL(rbir_count_surplus)(blocks, count, self->steps, self->margin_share);
 }
 
+static bool resize_tiles(rbir_overlay *overlay, const survey *self, rbir_filter filter,
+                         const rbir_raster *source, rbir_raster *target) {
+    rbir_resize_method method = rbir_stretching(filter, source, target);
+    rbir_resizer resizer;
+
+    rbir_got_memory(overlay,
+                    rbir_open_resizer(&resizer, &method, source, target) && target->planes);
+    for (int tile = 0; tile < self->count && overlay->status == RBIR_OK; tile++)
+        for (int plane = 0; plane < RBIR_RASTER_RGB; plane++)
+            RBIR_KERNEL(rbir_resize)(&resizer, plane, self->tiles[tile]);
+    rbir_close_resizer(&resizer);
+    return overlay->status == RBIR_OK;
+}
+
 /* Over the enlargement of the smaller frame that comes closest. */
 static rbir_surplus surplus_over_enlarged(rbir_overlay *overlay, survey *self, rbir_block *blocks) {
     static const rbir_filter filters[] = {RBIR_FILTER_CUBIC, RBIR_FILTER_LANCZOS, RBIR_FILTER_TENT,
@@ -109,24 +116,13 @@ static rbir_surplus surplus_over_enlarged(rbir_overlay *overlay, survey *self, r
     rbir_surplus closest = {.error = INFINITY};
 
     enlarged.planes = malloc((size_t)RBIR_RASTER_RGB * enlarged.width * enlarged.height);
-    for (size_t i = 0; i < sizeof filters / sizeof *filters && overlay->status == RBIR_OK; i++) {
-        rbir_resize_method method = rbir_stretching(filters[i], overlay->smaller.raster, &enlarged);
-        rbir_resizer resizer;
+    for (size_t i = 0; i < sizeof filters / sizeof *filters &&
+                       resize_tiles(overlay, self, filters[i], overlay->smaller.raster, &enlarged);
+         i++) {
+        rbir_surplus surplus = surplus_over(self, &enlarged, blocks);
 
-        if (rbir_open_resizer(&resizer, &method, overlay->smaller.raster, &enlarged) &&
-            enlarged.planes) {
-            for (int tile = 0; tile < self->count; tile++)
-                for (int plane = 0; plane < RBIR_RASTER_RGB; plane++)
-                    RBIR_KERNEL(rbir_resize)(&resizer, plane, self->tiles[tile]);
-
-            rbir_surplus surplus = surplus_over(self, &enlarged, blocks);
-
-            if (surplus.error < closest.error)
-                closest = surplus;
-        } else {
-            overlay->status = RBIR_NO_MEMORY;
-        }
-        rbir_close_resizer(&resizer);
+        if (surplus.error < closest.error)
+            closest = surplus;
     }
     free(enlarged.planes);
     return closest;
@@ -184,6 +180,9 @@ int rbir_detail_lead(rbir_overlay *overlay) {
 
     if (overlay->is_one_blurred)
         return overlay->softening > 0 ? 1 : -1;
+    /* Dithering would pass for detail. */
+    if (overlay->is_copy_paletted && !is_resized)
+        return overlay->copy == &overlay->smaller ? 1 : -1;
     /* Flat pictures have nothing to go by, and huge ones were shrunk alike. */
     if (surveys[LARGER].count == 0 || surveys[SMALLER].count == 0 ||
         overlay->smaller.raster->width < overlay->smaller.reading->width)
@@ -195,6 +194,10 @@ int rbir_detail_lead(rbir_overlay *overlay) {
         overlay->status = RBIR_NO_MEMORY;
         return 0;
     }
+    /* A filter that was fitted to the smaller frame would undo an enlargement, and hide it. */
+    if (is_resized)
+        resize_tiles(overlay, &surveys[SMALLER], RBIR_FILTER_CUBIC, overlay->larger.raster,
+                     &overlay->buffers[RBIR_SHRUNK]);
     measure(overlay, surveys, blocks, surpluses);
     /* Undecided. An earlier saving may have left noise that looks like detail, or show an export.
      */
@@ -204,6 +207,14 @@ int rbir_detail_lead(rbir_overlay *overlay) {
         measure(overlay, surveys, blocks, surpluses);
     }
     free(blocks);
-    return is_resized ? lead_when_resized(surpluses[LARGER], surpluses[SMALLER])
-                      : lead_at_one_size(surveys, surpluses[LARGER], surpluses[SMALLER]);
+    if (is_resized)
+        return lead_when_resized(surpluses[LARGER], surpluses[SMALLER]);
+
+    int lead = lead_at_one_size(surveys, surpluses[LARGER], surpluses[SMALLER]);
+    int copy = overlay->copy == &overlay->smaller ? SMALLER : LARGER;
+
+    /* Print saved again has lost little, but the finer file is still nearer to the original. */
+    if (lead == 0 && surveys[copy].steps[1] > surveys[!copy].steps[1])
+        return copy == SMALLER ? 1 : -1;
+    return lead;
 }

@@ -19,9 +19,13 @@ static inline float rbir_luma(float red, float green, float blue) {
     return 0.299F * red + 0.587F * green + 0.114F * blue;
 }
 
+static inline bool rbir_is_format(const rbir_reading *reading, const char *name) {
+    return reading->format && strcmp(reading->format, name) == 0;
+}
+
 /* A GIF has lost all but 256 colors. */
 static inline bool rbir_is_lossy(const rbir_reading *reading) {
-    return reading->is_lossy || (reading->format && strcmp(reading->format, "gif") == 0);
+    return reading->is_lossy || rbir_is_format(reading, "gif");
 }
 
 /* Whether its quantization tables are known, as a JPEG's are. */

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/integers.h"
+#include "compare/least_squares.h"
 
 #define MOST_VISITS 4096
 #define LEAST_RANGE 24
@@ -54,26 +55,6 @@ static double moment(const rbir_moments *moments, int i, int j) {
     return moments->sums[rbir_max(i, j)][rbir_min(i, j)];
 }
 
-/* Gaussian elimination, which needs no pivoting since the ridge makes the matrix definite. */
-static void solve(const rbir_moments *moments, double ridge, double *weights) {
-    double rows[RBIR_TERMS][RBIR_TERMS + 1];
-
-    for (int i = 0; i < RBIR_TERMS; i++) {
-        for (int j = 0; j <= RBIR_TERMS; j++)
-            rows[i][j] = moment(moments, i, j);
-        rows[i][i] += ridge + rows[i][i] / 10000;
-    }
-    for (int pivot = 0; pivot < RBIR_TERMS; pivot++)
-        for (int i = 0; i < RBIR_TERMS; i++) {
-            double factor = i == pivot ? 0 : rows[i][pivot] / rows[pivot][pivot];
-
-            for (int j = 0; j <= RBIR_TERMS; j++)
-                rows[i][j] -= factor * rows[pivot][j];
-        }
-    for (int i = 0; i < RBIR_TERMS; i++)
-        weights[i] = rows[i][RBIR_TERMS] / rows[i][i];
-}
-
 /* The sum of squares of the terms first <= i < end, so weighted. */
 static double energy(const rbir_moments *moments, const double *weights, int first, int end) {
     double sum = 0;
@@ -96,9 +77,10 @@ rbir_fit rbir_fit_resampling(const rbir_pair *pair, const rbir_tile_sample *samp
         RBIR_KERNEL(rbir_add_moments)(pair, sample->left[i], sample->top[i], workspace, &moments);
 
     /* A first fit tells how much noise there is. */
-    solve(&moments, RIDGE, weights);
-    solve(&moments, RIDGE * (0.1 + energy(&moments, weights, 0, RBIR_TERMS + 1) / moments.count),
-          weights);
+    rbir_solve(&moments.sums[0][0], RBIR_TERMS, RIDGE, weights);
+    rbir_solve(&moments.sums[0][0], RBIR_TERMS,
+               RIDGE * (0.1 + energy(&moments, weights, 0, RBIR_TERMS + 1) / moments.count),
+               weights);
     for (int i = 0; i < RBIR_TERMS; i++)
         fit.resampling.weights[i] = (float)weights[i];
 

@@ -22,10 +22,16 @@ rbir_resize_method rbir_stretching(rbir_filter filter, const rbir_raster *source
 static double reach_of(rbir_filter filter, double step) {
     switch (filter) {
     case RBIR_FILTER_CUBIC:
+    case RBIR_FILTER_MITCHELL:
         return 2 * step;
+    case RBIR_FILTER_BICUBIC:
+        return 2;
+    case RBIR_FILTER_LANCZOS_4:
+        return 4;
     case RBIR_FILTER_LANCZOS:
         return 3 * step;
     case RBIR_FILTER_TENT:
+    case RBIR_FILTER_HAMMING:
         return step;
     case RBIR_FILTER_BOX:
         return step / 2;
@@ -38,16 +44,33 @@ static double sinc(double x) {
     return x == 0 ? 1 : sin(M_PI * x) / (M_PI * x);
 }
 
+static double lanczos(double x, int lobes) {
+    return x < lobes ? sinc(x) * sinc(x / lobes) : 0;
+}
+
+/* Mitchell and Netravali's family. */
+static double cubic(double x, double b, double c) {
+    if (x < 1)
+        return ((2 - 1.5 * b - c) * x + 2 * b + c - 3) * x * x + 1 - b / 3;
+    return x < 2 ? (2 - x) * (2 - x) * ((2 - x) * b / 6 - (x - 1) * c) : 0;
+}
+
 static double weight_of(rbir_filter filter, double offset, double step) {
     double distance = fabs(offset) / step;
 
     switch (filter) {
     case RBIR_FILTER_CUBIC:
-        return distance < 1   ? (1.5 * distance - 2.5) * distance * distance + 1
-               : distance < 2 ? -0.5 * (distance - 1) * (distance - 2) * (distance - 2)
-                              : 0;
+        return cubic(distance, 0, 0.5);
+    case RBIR_FILTER_MITCHELL:
+        return cubic(distance, 1.0 / 3, 1.0 / 3);
+    case RBIR_FILTER_BICUBIC:
+        return cubic(fabs(offset), 0, 0.75);
     case RBIR_FILTER_LANCZOS:
-        return distance < 3 ? sinc(distance) * sinc(distance / 3) : 0;
+        return lanczos(distance, 3);
+    case RBIR_FILTER_LANCZOS_4:
+        return lanczos(fabs(offset), 4);
+    case RBIR_FILTER_HAMMING:
+        return distance < 1 ? sinc(distance) * (0.54 + 0.46 * cos(M_PI * distance)) : 0;
     case RBIR_FILTER_TENT:
         return fmax(0, 1 - distance);
     case RBIR_FILTER_AREA:

@@ -10,9 +10,14 @@ typedef enum rbir_filter {
     RBIR_FILTER_LANCZOS,
     RBIR_FILTER_TENT,
     RBIR_FILTER_AREA,
-    /* These alias, each in a way of its own. */
-    RBIR_FILTER_BOX,      /* whole pixels, by their centers */
-    RBIR_FILTER_BILINEAR, /* two pixels at any scale */
+    RBIR_FILTER_MITCHELL,
+    RBIR_FILTER_HAMMING,
+    /* These alias, each in a way of its own. They take 2, 4 and 8 pixels at any scale. */
+    RBIR_FILTER_BILINEAR,
+    RBIR_FILTER_BICUBIC,
+    RBIR_FILTER_LANCZOS_4,
+    /* These take whole pixels, by their centers. */
+    RBIR_FILTER_BOX,
     RBIR_FILTER_NEAREST,
     RBIR_FILTERS
 } rbir_filter;

@@ -8,8 +8,8 @@
 
 #include "base/integers.h"
 #include "compare/detail.h"
+#include "compare/judge.h"
 #include "compare/mosaic.h"
-#include "compare/overlay.h"
 #include "image/frames.h"
 
 /* The larger file is read at no more than this many times the size of the smaller. */
@@ -125,14 +125,11 @@ static bool hides_its_picture(const side *side) {
             !has_contrast(raster, alpha));
 }
 
-static bool is_webp(const rbir_reading *reading) {
-    return reading->format && strcmp(reading->format, "webp") == 0;
-}
-
 /* Lossy encoders put there whatever is cheapest, and by default so does that of lossless WebP. */
 static bool keeps_hidden_colors(const side *side, const rbir_reading *other) {
     return side->hidden.vary && !side->reading->is_lossy &&
-           (!is_webp(side->reading) || (is_webp(other) && !other->is_lossy));
+           (!rbir_is_format(side->reading, "webp") ||
+            (rbir_is_format(other, "webp") && !other->is_lossy));
 }
 
 /* Clearing them leaves the picture the same. */

@@ -4,9 +4,7 @@
 
 #include "base/vector.h"
 #include "compare/pair.h"
-
-#define RBIR_BLOCK_SIDE 8
-#define RBIR_BLOCK_AREA (RBIR_BLOCK_SIDE * RBIR_BLOCK_SIDE)
+#include "image/blocks.h"
 
 /* JPEG's transform of the luma of one block, in the prediction and in the frame. */
 typedef struct rbir_block {

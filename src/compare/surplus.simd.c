@@ -1,7 +1,9 @@
-/* The discrete cosine transform, and the counting. */
+/* Sums are kept by frequency, so every vector path adds in the same order. */
 #include "compare/surplus.h"
 
 #include <math.h>
+
+#include "compare/dct.h"
 
 enum { SIDE = RBIR_BLOCK_SIDE, AREA = RBIR_BLOCK_AREA };
 
@@ -17,45 +19,21 @@ enum { SIDE = RBIR_BLOCK_SIDE, AREA = RBIR_BLOCK_AREA };
 /* Sharpening multiplies a frequency by up to this, and adds nothing. */
 #define MOST_GAIN 1.6F
 
-/* Half the cosines of k x pi / 16. */
-#define C1 0.490393F
-#define C2 0.461940F
-#define C3 0.415735F
-#define C4 0.353553F
-#define C5 0.277785F
-#define C6 0.191342F
-#define C7 0.097545F
-
-/* By place, then by frequency. */
-static const float basis[SIDE][SIDE] = {
-    {C4, C1, C2, C3, C4, C5, C6, C7},     {C4, C3, C6, -C7, -C4, -C1, -C2, -C5},
-    {C4, C5, -C6, -C1, -C4, C7, C2, C3},  {C4, C7, -C2, -C5, C4, C3, -C6, -C1},
-    {C4, -C7, -C2, C5, C4, -C3, -C6, C1}, {C4, -C5, -C6, C1, -C4, -C7, C2, -C3},
-    {C4, -C3, C6, C7, -C4, C1, -C2, C5},  {C4, -C1, C2, -C3, C4, -C5, C6, -C7},
-};
-
-typedef float lanes __attribute__((vector_size(SIDE * sizeof(float)), aligned(sizeof(float))));
-
 void RBIR_THIS_PATH(rbir_transform_block)(const rbir_pair *pair, int32_t left, int32_t top,
                                           rbir_block *block) {
     for (int picture = 0; picture < 2; picture++) {
         const uint8_t *const *planes = pair->planes[picture];
-        lanes sums[SIDE] = {0};
+        rbir_square luma;
 
         for (int y = 0; y < SIDE; y++) {
             size_t at = (size_t)(top + y) * pair->width + left;
-            float luma[SIDE];
-            lanes row = {0};
 
             for (int x = 0; x < SIDE; x++)
-                luma[x] = rbir_luma(planes[0][at + x], planes[1][at + x], planes[2][at + x]);
-            for (int x = 0; x < SIDE; x++)
-                row += luma[x] * *(const lanes *)basis[x];
-            for (int v = 0; v < SIDE; v++)
-                sums[v] += basis[y][v] * row;
+                luma.all[y * SIDE + x] =
+                    rbir_luma(planes[0][at + x], planes[1][at + x], planes[2][at + x]);
         }
-        for (int v = 0; v < SIDE; v++)
-            *(lanes *)(block->coefficients[picture] + v * SIDE) = sums[v];
+        rbir_transform(&luma, false);
+        memcpy(block->coefficients[picture], luma.all, sizeof luma.all);
     }
 }
 

@@ -17,9 +17,10 @@ static const struct {
     float least, per_step, per_contrast; /* what the headers admit to */
     float multiple, cap;                 /* of the usual peak */
     float most_hidden_step, hidden_step_per_noise;
+    float usual_step; /* at low frequencies, in the tables of a JPEG of quality 50 */
 } rules[] = {
-    [LUMA] = {2, 0.5F, 0.02F, 2.5F, 12, 4, 1.5F},
-    [CHROMA] = {3, 0.5F, 0.1F, 3, 30, 10, 3},
+    [LUMA] = {2, 0.5F, 0.02F, 2.5F, 12, 4, 1.5F, 13},
+    [CHROMA] = {3, 0.5F, 0.1F, 3, 30, 10, 3, 26},
 };
 
 /* WebP, HEIC and their like name no steps. These are about those of a JPEG of quality 60. */
@@ -36,6 +37,7 @@ static const rbir_loss unnamed_loss = {.step = {10, 18}, .offset = {1.5F, 1.5F}}
 /* Between these, a changed digit grows faint, and the tolerance shrinks with it. */
 #define LEGIBLE_PRINT 0.7F
 #define ILLEGIBLE_PRINT 0.32F
+#define ILLEGIBLE_EXACT_PRINT 0.26F
 
 #define BLANK_CONTRAST 6
 #define LEAST_GRAIN_CELLS 64
@@ -94,6 +96,7 @@ static void add_hidden_loss(rbir_cells cells, rbir_loss *loss) {
         float step =
             rbir_lesser(rules[kind].most_hidden_step, rules[kind].hidden_step_per_noise * noise);
 
+        step = rbir_greater(step, rules[kind].usual_step * loss->hidden_multiple);
         loss->step[kind] = rbir_greater(loss->step[kind], step);
         loss->offset[kind] = rbir_greater(loss->offset[kind], rbir_lesser(1.25F, 0.7F * noise));
     }
@@ -209,6 +212,19 @@ static bool has_grain_of_its_own(rbir_cells cells) {
                                      blank > BLANK_SHARE * count_of(cells));
 }
 
+/* A codec loses chroma's detail. Where that is cut off at a channel's limit, the mean moves too. */
+static void forgive_clipped_chroma(rbir_cells cells, const rbir_loss *loss) {
+    for (rbir_cell *cell = cells.all; cell < cells.all + count_of(cells); cell++) {
+        float noise =
+            cell->peak[CHROMA] - rbir_greater(fabsf(cell->offset[1]), fabsf(cell->offset[2]));
+        float most =
+            rbir_lesser(1, cell->clipped / 6) * rbir_lesser(0.25F * loss->step[CHROMA], noise);
+
+        for (int channel = 1; channel < 3; channel++)
+            cell->offset[channel] -= rbir_greater(-most, rbir_lesser(cell->offset[channel], most));
+    }
+}
+
 /* Averages each four cells into one, in place. */
 static rbir_cells halve(rbir_cells cells) {
     rbir_cells halved = {cells.all, (cells.across + 1) / 2, (cells.down + 1) / 2};
@@ -267,9 +283,11 @@ static bool means_agree(rbir_cells cells, const rbir_loss *loss) {
 bool rbir_cells_agree(rbir_cells cells, rbir_loss loss) {
     add_hidden_loss(cells, &loss);
 
-    bool agree = loss.print_kept >= ILLEGIBLE_PRINT && !has_grain_of_its_own(cells) &&
-                 peaks_agree(cells, &loss, LUMA) && peaks_agree(cells, &loss, CHROMA) &&
-                 means_agree(cells, &loss);
+    forgive_clipped_chroma(cells, &loss);
+    bool agree =
+        loss.print_kept >= (loss.is_luma_exact ? ILLEGIBLE_EXACT_PRINT : ILLEGIBLE_PRINT) &&
+        !has_grain_of_its_own(cells) && (loss.is_luma_exact || peaks_agree(cells, &loss, LUMA)) &&
+        peaks_agree(cells, &loss, CHROMA) && means_agree(cells, &loss);
 
     for (int level = 1; level <= OFFSET_LEVELS && agree; level++) {
         cells = halve(cells);

@@ -10,6 +10,9 @@ typedef struct rbir_loss {
     float offset[2]; /* the most by which they move a flat color */
     bool is_resized;
     float print_kept; /* see legibility.h */
+    /* As in outliers.h. */
+    bool is_luma_exact;
+    float hidden_multiple;
 } rbir_loss;
 
 /* Adds what the header admits to, of a file that has `scale` pixels along each of the pair's. */

@@ -2,6 +2,7 @@
 #include "image/image.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "image/formats/format.h"
 #include "image/pipeline/output.h"
@@ -23,6 +24,14 @@ rbir_status rbir_read_picture(rbir_reading *reading, const rbir_box *region,
 rbir_status rbir_read_raster(rbir_reading *reading, const rbir_box *region, rbir_raster *raster) {
     rbir_decoding decoding = {.reading = reading, .region = region, .raster = raster};
 
+    return rbir_run_decoder(&decoding, rbir_decode);
+}
+
+rbir_status rbir_read_blocks(rbir_reading *reading, rbir_blocks *blocks) {
+    rbir_decoding decoding = {.reading = reading, .blocks = blocks};
+
+    if (blocks->steps[0] == 0 || reading->has_profile || strcmp(reading->format, "jpeg") != 0)
+        return RBIR_OK;
     return rbir_run_decoder(&decoding, rbir_decode);
 }
 

@@ -95,6 +95,48 @@ def test_one_digit(same, ink, other):
         assert not same(jpeg(receipt(other, size, ink)), copy)
 
 
+def stamped(text):
+    return subjects.written(PHOTO.resize((320, 214)), (90, 100), text, 11, (255, 255, 255))
+
+
+@pytest.mark.parametrize("orientation", [1, 3, 6, 7])
+@pytest.mark.parametrize("method", [Resampling.LANCZOS, Resampling.BILINEAR, Resampling.HAMMING])
+def test_a_digit_that_only_the_coefficients_show(same, method, orientation):
+    """Type of 6 pixels, on a photo. It is illegible, but no other digit rounds to these values."""
+    source = stamped("12 May 2018")
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    stored = source.transpose(pictures.STORED_AS[orientation]) if orientation > 1 else source
+    copy = jpeg(scaled(stored, 0.55, method), 70, exif=exif)
+    assert same(png(source), copy)
+    for other in ("12 May 2016", "12 May 2013", "17 May 2018"):
+        assert not same(png(stamped(other)), copy)
+
+
+@pytest.mark.parametrize("dither", list(Image.Dither)[::3])
+@pytest.mark.parametrize("file_format", ["GIF", "PNG"])
+def test_reduced_to_a_palette(same, file_format, dither):
+    def reduced(picture):
+        return frames(file_format, picture.quantize(palette=picture.quantize(), dither=dither))
+
+    source = stamped("Monday")
+    for copy in (reduced(source), reduced(scaled(source, 0.7, Resampling.BICUBIC))):
+        assert same(jpeg(source), copy)
+        assert not same(jpeg(stamped("Friday")), copy)
+        assert not same(jpeg(ImageEnhance.Color(source).enhance(1.2)), copy)
+        assert not same(jpeg(ImageEnhance.Brightness(source).enhance(1.05)), copy)
+    muted = ImageEnhance.Color(source).enhance(0.2)
+    assert not same(jpeg(muted), frames(file_format, muted.convert("L")))
+
+
+def test_colors_at_their_limit(same):
+    """Blue is 0 throughout, so a codec's noise in it is cut off on one side."""
+    red, green, blue = PHOTO.resize((300, 200)).split()
+    yellow = Image.merge("RGB", (ImageOps.autocontrast(red, 20), green, blue.point(lambda _: 0)))
+    assert same(png(yellow), jpeg(yellow, 50))
+    assert not same(png(ImageEnhance.Contrast(yellow).enhance(1.1)), jpeg(yellow, 50))
+
+
 def test_print_too_small_to_read_proves_nothing(same):
     assert not same(png(receipt("1,284.10")), png(receipt("1,284.10").resize((100, 80))))
     assert same(png(PHOTO), png(PHOTO.resize((120, 80))))

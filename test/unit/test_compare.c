@@ -9,6 +9,7 @@
 
 #include "base/vector.h"
 #include "compare/difference.h"
+#include "compare/misfit.h"
 #include "compare/mosaic.h"
 #include "compare/same.h"
 #include "image_files.h"
@@ -144,6 +145,36 @@ static void every_path_measures_the_same(void **state) {
     free(b.pixels);
 }
 
+static void every_path_finds_the_same_misfits(void **state) {
+    enum { WIDTH = 37, HEIGHT = 21, BLOCKS = 5 * 3 };
+    test_drawing a = test_draw(1, WIDTH, HEIGHT), b = test_draw(2, WIDTH, HEIGHT);
+    rbir_raster first = {.width = WIDTH, .height = HEIGHT, .planes = a.pixels}, second = first;
+    rbir_prediction prediction = {.actual = &first,
+                                  .blocks = {.left = -3, .across = 5, .down = 3, .steps = {16, 11}},
+                                  .predicted = &second,
+                                  .correction = {0.1F, -0.1F, 0.05F, 0.02F, -0.2F, 0.03F, 0.01F}};
+    rbir_misfit misfits[2][BLOCKS];
+    rbir_misfit_moments moments[2];
+
+    (void)state;
+    second.planes = b.pixels;
+    for (rbir_path path = RBIR_PATH_PORTABLE; path <= rbir_best_path(); path++) {
+        int slot = path != RBIR_PATH_PORTABLE;
+
+        rbir_vector_path = path;
+        moments[slot] = (rbir_misfit_moments){0};
+        for (int i = 0; i < BLOCKS; i++) {
+            RBIR_KERNEL(rbir_add_misfit_moments)(&prediction, i, &moments[slot]);
+            misfits[slot][i] = RBIR_KERNEL(rbir_measure_misfit)(&prediction, i);
+        }
+        assert_true(misfits[slot][BLOCKS - 1].peak > 0);
+        assert_memory_equal(&moments[0], &moments[slot], sizeof *moments);
+        assert_memory_equal(misfits[0], misfits[slot], sizeof *misfits);
+    }
+    free(a.pixels);
+    free(b.pixels);
+}
+
 /* The client's table stores mosaics. These are JPEG's values for pure red and for black. */
 static void mosaics_are_in_ycbcr(void **state) {
     static rbir_picture picture;
@@ -167,6 +198,7 @@ int main(void) {
         cmocka_unit_test(the_source_has_more_detail_than_what_is_made_of_it),
         cmocka_unit_test(a_cancel_at_any_poll_ends_it),
         cmocka_unit_test(every_path_measures_the_same),
+        cmocka_unit_test(every_path_finds_the_same_misfits),
         cmocka_unit_test(mosaics_are_in_ycbcr),
     };
 

@@ -300,6 +300,28 @@ static void read_batch(jpeg_reader *reader) {
         require(reader, rbir_add_batch(&reader->layers[i]));
 }
 
+static void read_blocks(jpeg_reader *reader) {
+    j_decompress_ptr info = &reader->info;
+    rbir_decoding *decoding = reader->decoding;
+    rbir_blocks *blocks = decoding->blocks;
+    const jpeg_component_info *luma = info->comp_info;
+
+    if ((decoding->model != RBIR_MODEL_YCC && decoding->model != RBIR_MODEL_GRAY) ||
+        luma->downsampled_width != info->image_width ||
+        luma->downsampled_height != info->image_height)
+        return;
+
+    jvirt_barray_ptr *arrays = jpeg_read_coefficients(info);
+
+    blocks->values = malloc(sizeof(JBLOCK) * blocks->across * blocks->down);
+    if (!blocks->values)
+        require(reader, rbir_fail_no_memory(decoding));
+    for (JDIMENSION row = 0; row < luma->height_in_blocks; row++)
+        rbir_store_blocks(
+            blocks, decoding->orientation, (int32_t)row,
+            **info->mem->access_virt_barray((j_common_ptr)info, *arrays, row, 1, FALSE));
+}
+
 static void read_file(jpeg_reader *reader) {
     j_decompress_ptr info = &reader->info;
 
@@ -310,6 +332,10 @@ static void read_file(jpeg_reader *reader) {
     info->progress = &reader->progress;
     info->mem->max_memory_to_use = 0; /* whatever the environment variable JPEGMEM says */
     read_header(reader);
+    if (reader->decoding->blocks) {
+        read_blocks(reader);
+        return;
+    }
 
     /* These settings give the same samples in every version of the library, and on every CPU. */
     info->dct_method = JDCT_ISLOW;

@@ -7,6 +7,7 @@
 #ifndef RBIR_IMAGE_DECODING_H
 #define RBIR_IMAGE_DECODING_H
 
+#include "image/blocks.h"
 #include "image/pipeline/cache.h"
 #include "image/pipeline/screen.h"
 
@@ -16,13 +17,14 @@ typedef struct rbir_span {
 } rbir_span;
 
 typedef struct rbir_decoding {
-    /* What is wanted. Without a picture, a raster or a screen, only the header is read. */
+    /* What is wanted. Without any of these, only the header is read. */
     rbir_reading *reading;
     const rbir_box *region; /* or NULL */
     rbir_picture *picture;
     rbir_raster *raster;
     int32_t thumbnail_size; /* if not 0, it decides the raster's size and detail */
     rbir_screen *screen;    /* in place of these, where an animation's frame is painted */
+    rbir_blocks *blocks;    /* or the coefficients of a JPEG */
     void *frame_state;      /* for a decoder of frames */
 
     rbir_sample_cache *cache; /* the reading's, or one for this decoding alone */

@@ -14,13 +14,6 @@
 #define MAX_EXIF_BYTES 65535
 
 /* Whether the upright x and y run backward in the file, along whichever stored axis they follow. */
-static bool reverses_x(int orientation) {
-    return orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
-}
-
-static bool reverses_y(int orientation) {
-    return orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8;
-}
 
 static int orientation_tag(ExifData *data) {
     const ExifEntry *entry = exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
@@ -65,9 +58,9 @@ bool rbir_exif_orientation(rbir_span exif, int *orientation) {
 }
 
 rbir_box rbir_stored_box(int orientation, rbir_box box, int32_t width, int32_t height) {
-    if (reverses_x(orientation))
+    if (rbir_reverses_x(orientation))
         box = (rbir_box){width - box.right, box.top, width - box.left, box.bottom};
-    if (reverses_y(orientation))
+    if (rbir_reverses_y(orientation))
         box = (rbir_box){box.left, height - box.bottom, box.right, height - box.top};
     if (rbir_is_transposed(orientation))
         box = (rbir_box){box.top, box.left, box.bottom, box.right};
@@ -79,8 +72,8 @@ void rbir_turn_upright(int orientation, const uint8_t *rows, int32_t width, int3
     bool transposed = rbir_is_transposed(orientation);
     ptrdiff_t upright_width = transposed ? height : width;
     ptrdiff_t upright_height = transposed ? width : height;
-    ptrdiff_t x_step = reverses_x(orientation) ? -1 : 1;
-    ptrdiff_t y_step = reverses_y(orientation) ? -upright_width : upright_width;
+    ptrdiff_t x_step = rbir_reverses_x(orientation) ? -1 : 1;
+    ptrdiff_t y_step = rbir_reverses_y(orientation) ? -upright_width : upright_width;
 
     if (orientation == 1) {
         memcpy(upright + (size_t)top * width, rows, (size_t)count * width);

@@ -11,6 +11,15 @@ static inline bool rbir_is_transposed(int orientation) {
     return orientation >= 5;
 }
 
+/* Along the upright image. */
+static inline bool rbir_reverses_x(int orientation) {
+    return orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
+}
+
+static inline bool rbir_reverses_y(int orientation) {
+    return orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8;
+}
+
 /* Where a box of the upright image, whose size is given, lies in the file. */
 rbir_box rbir_stored_box(int orientation, rbir_box box, int32_t width, int32_t height);
 

@@ -195,7 +195,7 @@ rbir_status rbir_begin_pixels(rbir_decoding *decoding, int64_t width, int64_t he
     if (status == RBIR_OK && !reading->ignores_profile && !is_as_stored)
         status = rbir_find_transform(decoding);
     reading->has_profile = decoding->transform;
-    if (status != RBIR_OK)
+    if (status != RBIR_OK || decoding->blocks)
         return status;
     if (!decoding->picture && !decoding->raster)
         return stop_after_header(decoding);

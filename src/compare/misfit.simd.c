@@ -1,0 +1,212 @@
+/* Sums are kept by column, so every vector path adds in the same order. */
+#include "compare/misfit.h"
+
+#include <math.h>
+
+#include "base/integers.h"
+#include "compare/dct.h"
+#include "compare/pair.h"
+
+enum { SIDE = RBIR_BLOCK_SIDE, AREA = RBIR_BLOCK_AREA, TERMS = RBIR_CORRECTION_TERMS };
+enum { REACH = RBIR_CORRECTION_REACH, PATCH_SIDE = SIDE + 2 * REACH, STRIDE = 16 };
+
+/* Covers the rounding of pixels and of color conversions. */
+#define MARGIN 0.75F
+
+#define MIDDLE_LEVEL 128
+
+static const float luma_weights[] = {0.299F, 0.587F, 0.114F};
+
+/* The luma table of ITU-T T.81, annex K, which most programs scale. */
+static const float usual_steps[AREA] = {
+    16, 11, 10, 16, 24,  40,  51,  61,  12, 12, 14, 19, 26,  58,  60,  55,
+    14, 13, 16, 24, 40,  57,  69,  56,  14, 17, 22, 29, 51,  87,  80,  62,
+    18, 22, 37, 56, 68,  109, 103, 77,  24, 35, 55, 64, 81,  104, 113, 92,
+    49, 64, 78, 87, 103, 121, 120, 101, 72, 92, 95, 98, 112, 100, 103, 99};
+
+/* Beyond the picture its edge is repeated, as encoders do to fill a block. */
+static inline void load(const rbir_raster *raster, int plane, rbir_box box, int reach, int stride,
+                        float *restrict patch) {
+    const uint8_t *samples = rbir_plane_of(raster, plane);
+    int32_t left = box.left - reach, top = box.top - reach, side = SIDE + 2 * reach;
+    bool is_inside = left >= 0 && left + stride <= raster->width;
+
+    for (int y = 0; y < side; y++) {
+        const uint8_t *row =
+            samples + (size_t)rbir_max(0, rbir_min(top + y, raster->height - 1)) * raster->width;
+
+        if (is_inside)
+#pragma GCC unroll 1
+            for (int x = 0; x < stride; x++)
+                patch[y * stride + x] = row[left + x];
+        else
+            for (int x = 0; x < side; x++)
+                patch[y * stride + x] = row[rbir_max(0, rbir_min(left + x, raster->width - 1))];
+    }
+}
+
+static inline void load_luma(const rbir_raster *raster, rbir_box box, rbir_square *luma) {
+    rbir_square planes[3];
+
+    for (int plane = 0; plane < 3; plane++)
+        load(raster, plane, box, 0, SIDE, planes[plane].all);
+    for (int i = 0; i < AREA; i++)
+        luma->all[i] = rbir_luma(planes[0].all[i], planes[1].all[i], planes[2].all[i]);
+}
+
+static inline void terms_at(const float *at, const float *place, float *terms) {
+    enum { S = STRIDE };
+
+    terms[0] = 0.7F * (at[1] - at[-1]) - 0.1F * (at[2] - at[-2]);
+    terms[1] = 0.7F * (at[S] - at[-S]) - 0.1F * (at[2 * S] - at[-2 * S]);
+    terms[2] = terms[0] * place[0];
+    terms[3] = terms[1] * place[1];
+    terms[4] = at[-1] + at[1] + at[-S] + at[S] - 4 * at[0];
+    terms[5] = at[-S - 1] + at[-S + 1] + at[S - 1] + at[S + 1] - 4 * at[0];
+    terms[6] = at[-2] + at[2] + at[-2 * S] + at[2 * S] - 4 * at[0];
+}
+
+/* With `slopes`, also gives how the luma changes with each weight. Each channel clips by itself. */
+static inline __attribute__((always_inline)) void
+load_corrected_luma(const rbir_prediction *self, rbir_box box, rbir_square *restrict luma,
+                    rbir_square *restrict slopes) {
+    const rbir_raster *raster = self->predicted;
+    float place[] = {(float)(box.left + box.right) / raster->width - 1,
+                     (float)(box.top + box.bottom) / raster->height - 1};
+
+    *luma = (rbir_square){0};
+    for (int plane = 0; plane < 3; plane++) {
+        float patch[PATCH_SIDE * STRIDE];
+
+        load(raster, plane, box, REACH, STRIDE, patch);
+        for (int y = 0; y < SIDE; y++)
+#pragma GCC unroll 1
+            for (int x = 0; x < SIDE; x++) {
+                const float *at = patch + (REACH + y) * STRIDE + REACH + x;
+                float terms[TERMS], level = at[0];
+
+                terms_at(at, place, terms);
+                for (int i = 0; i < TERMS; i++)
+                    level += self->correction[i] * terms[i];
+
+                float clipped = rbir_greater(0, rbir_lesser(level, UINT8_MAX));
+                float weight = clipped == level ? luma_weights[plane] : 0;
+
+                luma->all[y * SIDE + x] += luma_weights[plane] * clipped;
+                for (int i = 0; slopes && i < TERMS; i++)
+                    slopes[i].all[y * SIDE + x] += weight * terms[i];
+            }
+    }
+}
+
+/* Takes the predicted luma, and leaves its transform. */
+static inline void find_misfit(const rbir_prediction *self, int32_t number, rbir_square *predicted,
+                               rbir_square *restrict misfit) {
+    const rbir_blocks *blocks = &self->blocks;
+
+    rbir_transform(predicted, false);
+    if (blocks->values) {
+        const int16_t *values = blocks->values + (size_t)number * AREA;
+
+        for (int i = 0; i < AREA; i++)
+            misfit->all[i] = values[i] * blocks->steps[i];
+        misfit->all[0] += MIDDLE_LEVEL * SIDE;
+    } else {
+        load_luma(self->actual, rbir_box_of_block(blocks, number), misfit);
+        rbir_transform(misfit, false);
+    }
+    for (int i = 0; i < AREA; i++) {
+        float gap = misfit->all[i] - predicted->all[i], leeway = blocks->steps[i] / 2 + MARGIN;
+
+        misfit->all[i] = gap - rbir_greater(-leeway, rbir_lesser(gap, leeway));
+    }
+}
+
+static inline float product_of(const rbir_square *a, const rbir_square *b) {
+    rbir_lanes sums = a->rows[0] * b->rows[0];
+
+    for (int y = 1; y < SIDE; y++)
+        sums += a->rows[y] * b->rows[y];
+    return ((sums[0] + sums[4]) + (sums[1] + sums[5])) +
+           ((sums[2] + sums[6]) + (sums[3] + sums[7]));
+}
+
+void RBIR_THIS_PATH(rbir_add_misfit_moments)(const rbir_prediction *prediction, int32_t number,
+                                             rbir_misfit_moments *moments) {
+    rbir_square luma, terms[TERMS + 1] = {0}, *misfit = &terms[TERMS];
+
+    load_corrected_luma(prediction, rbir_box_of_block(&prediction->blocks, number), &luma, terms);
+    find_misfit(prediction, number, &luma, misfit);
+
+    float norm = sqrtf(product_of(misfit, misfit));
+
+    moments->norms += norm;
+    /* Inside its interval, a coefficient is free. */
+    for (int term = 0; term < TERMS && norm > 0; term++) {
+        rbir_transform(&terms[term], false);
+        for (int i = 0; i < AREA; i++)
+            terms[term].all[i] = misfit->all[i] == 0 ? 0 : terms[term].all[i];
+    }
+    for (int i = 0; i <= TERMS && norm > 0; i++)
+        for (int j = 0; j <= i; j++)
+            moments->sums[i][j] += product_of(&terms[i], &terms[j]) / (norm + 2);
+}
+
+static inline float greatest_of(const float *values, int rows) {
+    float columns[SIDE] = {0}, most = 0;
+
+    for (int y = 0; y < rows; y++)
+        for (int x = 0; x < SIDE; x++)
+            columns[x] = rbir_greater(columns[x], values[y * SIDE + x]);
+    for (int x = 0; x < SIDE; x++)
+        most = rbir_greater(most, columns[x]);
+    return most;
+}
+
+static inline float multiple_needed(const rbir_square *misfit) {
+    float multiples[AREA];
+
+    for (int i = 0; i < AREA; i++)
+        multiples[i] = fabsf(misfit->all[i]) * (2 / usual_steps[i]);
+    multiples[0] = 0;
+    return greatest_of(multiples, SIDE);
+}
+
+static inline float peak_of(rbir_square *misfit) {
+    float pairs[AREA - SIDE + 1] = {0}, windows[AREA - SIDE];
+
+    rbir_transform(misfit, true);
+    for (int i = 0; i < AREA - SIDE; i++)
+        pairs[i] = misfit->all[i] * misfit->all[i] + misfit->all[i + SIDE] * misfit->all[i + SIDE];
+    for (int i = 0; i < AREA - SIDE; i++)
+        windows[i] = pairs[i] + (i % SIDE < SIDE - 1 ? pairs[i + 1] : 0);
+    return sqrtf(greatest_of(windows, SIDE - 1));
+}
+
+rbir_misfit RBIR_THIS_PATH(rbir_measure_misfit)(const rbir_prediction *prediction, int32_t number) {
+    rbir_box box = rbir_box_of_block(&prediction->blocks, number);
+    rbir_square luma, misfit;
+    bool is_corrected = false;
+
+    for (int i = 0; i < TERMS; i++)
+        is_corrected |= prediction->correction[i] != 0;
+    if (is_corrected)
+        load_corrected_luma(prediction, box, &luma, NULL);
+    else
+        load_luma(prediction->predicted, box, &luma);
+    find_misfit(prediction, number, &luma, &misfit);
+
+    float level = luma.all[0] / SIDE;
+
+    /* A mean and a slope are no detail. */
+    luma.all[0] = luma.all[1] = luma.all[SIDE] = 0;
+
+    rbir_misfit result = {.activity = sqrtf(product_of(&luma, &luma)),
+                          .multiple = multiple_needed(&misfit),
+                          .offset = misfit.all[0] / SIDE,
+                          .level = level};
+
+    if (result.multiple > 0 || result.offset != 0)
+        result.peak = peak_of(&misfit);
+    return result;
+}

@@ -1,0 +1,109 @@
+/* Of frames of two sizes, the smaller is predicted, even if the larger is its enlargement. */
+#include "compare/predict.h"
+
+#include <stdlib.h>
+
+#include "compare/imitation.h"
+#include "compare/palette.h"
+#include "compare/tolerance.h"
+
+/* With less mean misfit than this, a frame was saved from the other. */
+#define CLOSE_FIT 3
+
+static rbir_prediction prediction_of(const rbir_frame *copy, const rbir_raster *predicted) {
+    return (rbir_prediction){.actual = copy->raster,
+                             .blocks = rbir_blocks_of(copy->reading, copy->raster),
+                             .predicted = predicted};
+}
+
+/* A fault past the last pixel only leaves the coefficients to be taken from the pixels. */
+static bool begin(rbir_overlay *self, const rbir_frame *copy, const rbir_raster *predicted) {
+    free(self->prediction.blocks.values);
+    self->copy = copy;
+    self->prediction = prediction_of(copy, predicted);
+
+    rbir_status status = rbir_read_blocks(copy->reading, &self->prediction.blocks);
+
+    if (!rbir_is_image_fault(status))
+        self->status = status;
+    return self->status == RBIR_OK;
+}
+
+static bool predict_by_shrinking(rbir_overlay *self) {
+    rbir_raster *shrunk = &self->buffers[RBIR_SHRUNK];
+
+    if (!rbir_size_buffer(self, shrunk, self->smaller.raster->width,
+                          self->smaller.raster->height) ||
+        !begin(self, &self->smaller, shrunk))
+        return false;
+
+    rbir_resize_method method = rbir_imitate_shrinking(self);
+
+    return rbir_resize_whole(self, &method, self->larger.raster, shrunk);
+}
+
+static float step_of(const rbir_frame *frame) {
+    rbir_loss loss = {0};
+
+    rbir_add_loss(&loss, frame->reading, (float)frame->reading->width / frame->raster->width);
+    return loss.step[0];
+}
+
+static bool has_palette(const rbir_frame *frame) {
+    rbir_palette palette;
+
+    return RBIR_KERNEL(rbir_find_palette)(frame->raster, &palette);
+}
+
+/* A GIF of a drawing differs from it in few places, and is no more its source for that. */
+static bool is_export(const rbir_frame *finer, const rbir_frame *coarser) {
+    rbir_prediction prediction = prediction_of(finer, coarser->raster);
+
+    return (rbir_is_lossy(finer->reading) || !rbir_is_format(coarser->reading, "gif")) &&
+           rbir_fit_correction(&prediction) < CLOSE_FIT;
+}
+
+/* The coarser is most likely the copy. But the finer may be its export, or have lost its colors. */
+static bool predict_at_one_size(rbir_overlay *self) {
+    const rbir_frame *finer =
+        step_of(&self->larger) <= step_of(&self->smaller) ? &self->larger : &self->smaller;
+    const rbir_frame *coarser = rbir_other_frame(self, finer);
+
+    if (!is_export(finer, coarser)) {
+        if (!begin(self, coarser, finer->raster))
+            return false;
+        if (rbir_fit_correction(&self->prediction) < CLOSE_FIT || !has_palette(finer) ||
+            has_palette(coarser))
+            return true;
+    }
+    if (!begin(self, finer, coarser->raster))
+        return false;
+    rbir_fit_correction(&self->prediction);
+    return true;
+}
+
+static bool take_palette_error(rbir_overlay *self) {
+    const rbir_raster *actual = self->prediction.actual;
+    rbir_raster *result = &self->buffers[RBIR_UNPALETTED];
+    rbir_palette palette;
+
+    if (rbir_names_steps(self->copy->reading) || !RBIR_KERNEL(rbir_find_palette)(actual, &palette))
+        return true;
+    if (!rbir_size_buffer(self, result, actual->width, actual->height))
+        return false;
+    memcpy(result->planes, actual->planes, (size_t)actual->kind * actual->width * actual->height);
+    for (int32_t row = 0; row < actual->height && rbir_goes_on(self); row++)
+        RBIR_KERNEL(rbir_take_palette_error)
+        (&palette, actual, self->prediction.predicted, row, result);
+    for (int32_t row = 0; row < actual->height && rbir_goes_on(self); row++)
+        RBIR_KERNEL(rbir_return_palette_bias)(&palette, actual, row, result);
+    self->prediction.actual = result;
+    self->is_copy_paletted = !has_palette(rbir_other_frame(self, self->copy));
+    return self->status == RBIR_OK;
+}
+
+bool rbir_predict_copy(rbir_overlay *self) {
+    return (self->shrunk == self->larger.raster ? predict_at_one_size(self)
+                                                : predict_by_shrinking(self)) &&
+           take_palette_error(self);
+}

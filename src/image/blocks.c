@@ -1,0 +1,49 @@
+/* A block is turned by transposing its coefficients, and mirrored by negating the odd ones. */
+#include "image/blocks.h"
+
+#include <string.h>
+
+#include "image/pipeline/orientation.h"
+
+enum { SIDE = RBIR_BLOCK_SIDE, AREA = RBIR_BLOCK_AREA };
+
+static int stored_frequency(int orientation, int frequency) {
+    return rbir_is_transposed(orientation) ? frequency % SIDE * SIDE + frequency / SIDE : frequency;
+}
+
+rbir_blocks rbir_blocks_of(const rbir_reading *reading, const rbir_raster *raster) {
+    rbir_blocks blocks = {.across = (raster->width + SIDE - 1) / SIDE,
+                          .down = (raster->height + SIDE - 1) / SIDE};
+
+    if (rbir_reverses_x(reading->orientation))
+        blocks.left = raster->width - SIDE * blocks.across;
+    if (rbir_reverses_y(reading->orientation))
+        blocks.top = raster->height - SIDE * blocks.down;
+    if (raster->width == reading->width && raster->height == reading->height)
+        for (int i = 0; i < AREA; i++)
+            blocks.steps[i] = reading->quantization[0][stored_frequency(reading->orientation, i)];
+    return blocks;
+}
+
+void rbir_store_blocks(rbir_blocks *blocks, int orientation, int32_t row, const int16_t *values) {
+    bool is_transposed = rbir_is_transposed(orientation);
+    bool reverses_x = rbir_reverses_x(orientation), reverses_y = rbir_reverses_y(orientation);
+    int32_t count = is_transposed ? blocks->down : blocks->across;
+
+    if (orientation == 1) {
+        memcpy(blocks->values + (size_t)row * count * AREA, values, sizeof *values * count * AREA);
+        return;
+    }
+    for (int32_t column = 0; column < count; column++, values += AREA) {
+        int32_t x = is_transposed ? row : column, y = is_transposed ? column : row;
+        size_t number = (size_t)(reverses_y ? blocks->down - 1 - y : y) * blocks->across +
+                        (reverses_x ? blocks->across - 1 - x : x);
+
+        for (int i = 0; i < AREA; i++) {
+            int value = values[stored_frequency(orientation, i)];
+            bool is_negated = (reverses_x && i % 2) != (reverses_y && i / SIDE % 2);
+
+            blocks->values[number * AREA + i] = (int16_t)(is_negated ? -value : value);
+        }
+    }
+}
