@@ -48,7 +48,7 @@ def nodes_in(plan):
 
 
 def children_of_fallback(db, statement):
-    explained = db.execute(f"EXPLAIN (ANALYZE, VERBOSE, TIMING OFF, FORMAT JSON) {statement}")
+    explained = db.execute(f"EXPLAIN (ANALYZE, VERBOSE, BUFFERS, FORMAT JSON) {statement}")
     nodes = nodes_in(explained.fetchone()[0][0]["Plan"])
     (node,) = (each for each in nodes if each.get("Custom Plan Provider") == "skgraph fallback")
     return [child for child in node["Plans"] if child["Parent Relationship"] == "children"]
@@ -112,6 +112,14 @@ def test_the_scan_stops_early_and_the_sort_is_bounded(module_db, q):
     assert sort["Sort Method"] == "top-N heapsort"
 
 
+def test_the_scan_gives_up_before_it_ranks_all_rows(module_db, q):
+    """With so little memory, the scan would soon sort all of them on disk."""
+    with settings(module_db, work_mem="64kB", seq_page_cost=12):
+        scan, sort = children_of_fallback(module_db, search(q, NEAR_AND_FAR))
+        check(module_db, search(q, NEAR_AND_FAR), search(q, NEAR_AND_FAR, ""))
+    assert (scan["Temp Written Blocks"], sort["Actual Loops"]) == (0, 1)
+
+
 def test_no_sort_runs_where_near_rows_pass(module_db, q):
     assert sorts_of(module_db, search(q, "id % 5 = 0")) == 0
 
@@ -170,6 +178,8 @@ def test_below_distinct_and_windows(module_db, q, columns):
         "SELECT sig <-> {q} FROM t WHERE {where} AND sig <-> {q} < 0.9 {end}",
         """SELECT ARRAY(SELECT sig <-> {q} FROM t WHERE id NOT IN (
                SELECT id FROM places WHERE place BETWEEN 2 * n AND 7000 + n) {end})
+           FROM generate_series(1, 4) n""",
+        """SELECT ARRAY(SELECT sig <-> {q} FROM t WHERE {where} ORDER BY 1 LIMIT 3 * n)
            FROM generate_series(1, 4) n""",
     ],
 )
@@ -238,14 +248,18 @@ def test_in_a_worker(module_db, q):
         check(module_db, statement, search(q, NEAR_AND_FAR, ""))
 
 
-def test_a_graph_search_still_fills_its_limit(module_db, q):
-    statement = search(q, "id % 12 = 0", "LIMIT 100")
-    with settings(module_db, skgraph__search="graph", skgraph__probes=1, seq_page_cost=3):
-        assert sorts_of(module_db, statement) == 1
-        found = module_db.execute(statement).fetchall()
-    assert len(set(found)) == 100
+def test_a_graph_search_still_fills_its_limit(db):
+    """These rows form no groups, so the search misses many that the sort then passes over."""
+    sigs = signatures.create_table(db, "t", "copy", ROWS, clusters=ROWS)
+    db.execute("CREATE INDEX ON t USING skgraph (sig); ANALYZE t")
+    statement = search(f"'{sigs[0]}'", "id % 10 = 0", "LIMIT 60")
+    with settings(db, skgraph__search="graph", skgraph__probes=1, seq_page_cost=2):
+        assert sorts_of(db, statement) == 1
+        found = db.execute(statement).fetchall()
+    assert len(set(found)) == 60
     assert found == sorted(found, key=lambda row: row[0])
-    assert set(found) <= set(by_sequential_scan(module_db, search(q, "id % 12 = 0", "")))
+    assert set(found) <= set(by_sequential_scan(db, statement.removesuffix("LIMIT 60")))
+    assert sum(row[0] for row in found) > sum(row[0] for row in by_sequential_scan(db, statement))
 
 
 def test_the_paper_search_keeps_its_answer(module_db, q):
