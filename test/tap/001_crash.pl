@@ -132,4 +132,20 @@ is_sound($node, 'scratch', 'copy', 6000, 'and then takes rows');
 is(sql($node, "SELECT radius FROM skgraph_clusters('scratch_sig_idx') WHERE cluster = 0"),
     0.25, 'with its options');
 
+# Pages reach the log or the file part by part, and the rest of them at the end.
+for my $level ('minimal', 'replica') {
+    $node->append_conf('postgresql.conf',
+        "wal_level = $level\nmax_wal_senders = 0\nwal_skip_threshold = 0");
+    $node->restart;
+    sql(
+        $node, qq{
+        CREATE TABLE $level WITH (parallel_workers = 1) AS TABLE source;
+        SET maintenance_work_mem = '1MB';
+        CREATE INDEX ON $level USING skgraph (sig);
+    }
+    );
+    kill_victim(start_victim('SELECT'));
+    is_sound($node, $level, 'copy', 6000, "a parallel build survives under wal_level = $level");
+}
+
 done_testing();

@@ -2,13 +2,11 @@
  */
 #include "skgraph/build/builder.h"
 
-#include "access/xloginsert.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "port/pg_bitutils.h"
 
 #include "skgraph/build/partition.h"
-#include "skgraph/build/reserve.h"
 #include "skgraph/graph/edges.h"
 #include "skgraph/storage/directory.h"
 #include "skgraph/storage/slots.h"
@@ -16,15 +14,13 @@
 
 #define MOST_DRAFTS 256
 #define KILOBYTES_PER_DRAFT 128
-#define PAGES_LOGGED_TOGETHER 1024
 
 void skgraph_begin_progress(skgraph_progress *progress, Relation relation) {
     pg_atomic_init_u64(&progress->table_rows, 0);
     pg_atomic_init_u64(&progress->index_rows, 0);
     pg_atomic_init_u64(&progress->clustered, 0);
     pg_atomic_init_u64(&progress->next_link, 0);
-    pg_atomic_init_u64(&progress->next_log, 0);
-    progress->is_logged = RelationNeedsWAL(relation);
+    skgraph_begin_runs(&progress->runs, relation);
 }
 
 void skgraph_begin_builder(skgraph_builder *builder, Relation relation,
@@ -75,20 +71,17 @@ static void cluster_group(void *state, const skgraph_layout *layout, skgraph_mem
                           int count) {
     skgraph_builder *builder = state;
     skgraph_index *index = &builder->index;
-    BlockNumber first = skgraph_reserve_pages(index, layout, count);
+    skgraph_run run = skgraph_reserve_run(&builder->progress->runs, index, layout, count);
 
     skgraph_partition(layout, index->columns.discrete, members, count, write_cluster, state);
     add_drafts(builder, layout);
-    /* Under wal_level = minimal the commit would write them, in one process. */
-    if (RelationIsPermanent(index->relation) && !builder->progress->is_logged)
-        skgraph_flush_reserved(index, first);
+    skgraph_finish_run(&builder->progress->runs, index, run);
 }
 
 void skgraph_cluster_spool(skgraph_builder *builder, skgraph_spool *spool) {
     pgstat_progress_update_param(PROGRESS_CREATEIDX_SUBPHASE, SKGRAPH_PHASE_CLUSTER);
     pgstat_progress_update_param(PROGRESS_CREATEIDX_TUPLES_TOTAL,
                                  (int64)pg_atomic_read_u64(&builder->progress->index_rows));
-    builder->index.own_slots = InvalidBlockNumber;
     builder->draft_room = Min(builder->kilobytes / KILOBYTES_PER_DRAFT + 1, MOST_DRAFTS);
     builder->drafts = palloc(builder->draft_room * sizeof(skgraph_draft));
     skgraph_drain_spool(spool, builder->kilobytes, cluster_group, builder);
@@ -124,13 +117,6 @@ void skgraph_link_clusters(skgraph_builder *builder) {
 }
 
 void skgraph_log_pages(skgraph_builder *builder) {
-    Relation relation = builder->index.relation;
-    BlockNumber blocks = builder->progress->is_logged ? RelationGetNumberOfBlocks(relation) : 0;
-    uint64 first;
-
     pgstat_progress_update_param(PROGRESS_CREATEIDX_SUBPHASE, SKGRAPH_PHASE_LOG);
-    while ((first = pg_atomic_fetch_add_u64(&builder->progress->next_log, PAGES_LOGGED_TOGETHER)) <
-           blocks)
-        log_newpage_range(relation, MAIN_FORKNUM, first, Min(first + PAGES_LOGGED_TOGETHER, blocks),
-                          true);
+    skgraph_log_gaps(&builder->progress->runs, builder->index.relation);
 }

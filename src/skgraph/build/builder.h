@@ -2,6 +2,7 @@
 #ifndef RBIR_SKGRAPH_BUILD_BUILDER_H
 #define RBIR_SKGRAPH_BUILD_BUILDER_H
 
+#include "skgraph/build/runs.h"
 #include "skgraph/build/spool.h"
 
 #include "commands/progress.h"
@@ -18,8 +19,8 @@ typedef enum skgraph_build_phase {
 /* Shared by all processes of a build. */
 typedef struct skgraph_progress {
     pg_atomic_uint64 table_rows, index_rows, clustered;
-    pg_atomic_uint64 next_link, next_log; /* tickets */
-    bool is_logged;
+    pg_atomic_uint64 next_link; /* a ticket */
+    skgraph_runs runs;
 } skgraph_progress;
 
 typedef struct skgraph_builder {

@@ -21,7 +21,7 @@ typedef struct skgraph_index {
     Relation relation;
     skgraph_columns columns;
     BufferAccessStrategy strategy;
-    bool is_building;      /* changes skip WAL: the build logs every page at its end */
+    bool is_building;      /* changes skip WAL: the build logs whole pages */
     BlockNumber own_slots; /* in a build: the signature page that this process fills */
     BlockNumber next_reserved, end_of_reserved; /* in a build: this process's unused pages */
     int64 reads;                                /* the backend's, at the last skgraph_is_cold() */
