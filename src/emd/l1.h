@@ -35,6 +35,9 @@ RBIR_DECLARE_KERNEL(int, rbir_place_of_least, const uint16_t *distances, int cou
 RBIR_DECLARE_KERNEL(int, rbir_l1_to_box, const uint8_t *point, const uint8_t *low,
                     const uint8_t *high, int bytes);
 
+RBIR_DECLARE_KERNEL(void, rbir_widen_box, uint8_t *restrict low, uint8_t *restrict high,
+                    const uint8_t *restrict point, int bytes);
+
 RBIR_DECLARE_KERNEL(void, rbir_add_up, uint32_t *restrict sums, const uint8_t *restrict vector,
                     int bytes);
 

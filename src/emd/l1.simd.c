@@ -64,6 +64,17 @@ int RBIR_THIS_PATH(rbir_l1_to_box)(const uint8_t *point, const uint8_t *low, con
     return twice / 2;
 }
 
+void RBIR_THIS_PATH(rbir_widen_box)(uint8_t *restrict low, uint8_t *restrict high,
+                                    const uint8_t *restrict point, int bytes) {
+    for (int at = 0; at < bytes; at += 16, low += 16, high += 16, point += 16) {
+#pragma GCC unroll 1
+        for (int i = 0; i < 16; i++) {
+            low[i] = point[i] < low[i] ? point[i] : low[i];
+            high[i] = point[i] > high[i] ? point[i] : high[i];
+        }
+    }
+}
+
 void RBIR_THIS_PATH(rbir_add_up)(uint32_t *restrict sums, const uint8_t *restrict vector,
                                  int bytes) {
     for (int at = 0; at < bytes; at += 16, sums += 16, vector += 16)

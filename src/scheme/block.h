@@ -36,23 +36,31 @@ static inline rbir_words rbir_differing_in_load(const uint8_t *row, const uint8_
 }
 #endif
 
-/* A bit for each row whose four numbers add up to at most `most`. All sums are below 2^15. */
-static inline unsigned rbir_rows_within(const rbir_words *numbers, int most) {
+/* The sum of each row's four numbers, in 16 bits. All sums are below 2^15. */
+static inline __m128i rbir_sums_of_rows(const rbir_words *numbers) {
     rbir_words first = numbers[0] | numbers[1] << 16 | numbers[2] << 32 | numbers[3] << 48;
 
 #ifdef __AVX512BW__
     __m512i packed = (__m512i)first;
+
     packed += _mm512_shuffle_epi32(packed, _MM_PERM_BADC);
     packed += _mm512_permutex_epi64(packed, _MM_SHUFFLE(1, 0, 3, 2));
-    unsigned within = _mm512_cmple_epi16_mask(packed, _mm512_set1_epi16((int16_t)most));
-
-    return _pdep_u32(within, 0x55) | _pdep_u32(within >> 16, 0xaa);
+    return _mm_unpacklo_epi16(_mm512_castsi512_si128(packed), _mm512_extracti32x4_epi32(packed, 2));
 #else
     __m256i packed = (__m256i)first;
     __m256i later = (__m256i)(numbers[4] | numbers[5] << 16 | numbers[6] << 32 | numbers[7] << 48);
     __m256i both = _mm256_unpacklo_epi64(packed, later) + _mm256_unpackhi_epi64(packed, later);
-    __m128i sums = _mm256_castsi256_si128(both) + _mm256_extracti128_si256(both, 1);
-    __m128i beyond = _mm_cmpgt_epi16(sums, _mm_set1_epi16((int16_t)most));
+
+    return _mm256_castsi256_si128(both) + _mm256_extracti128_si256(both, 1);
+#endif
+}
+
+/* A bit for each row whose four numbers add up to at most `most`. */
+static inline unsigned rbir_rows_within(const rbir_words *numbers, int most) {
+#ifdef __AVX512VL__
+    return _mm_cmple_epi16_mask(rbir_sums_of_rows(numbers), _mm_set1_epi16((int16_t)most));
+#else
+    __m128i beyond = _mm_cmpgt_epi16(rbir_sums_of_rows(numbers), _mm_set1_epi16((int16_t)most));
 
     return ~(unsigned)_mm_movemask_epi8(_mm_packs_epi16(beyond, beyond)) & 0xff;
 #endif

@@ -62,6 +62,7 @@ typedef struct rbir_scheme {
 
     /* What an index needs. */
     const rbir_sketcher *sketcher;
+    const rbir_sketcher *released_sketcher; /* that of page format 2, if it was another */
     double theta; /* the default unit of a radius: a tenth of the median distance between photos */
 
     /* The transportation problem that distance() solves. */

@@ -28,8 +28,8 @@ static inline float rbir_float_below(double bound) {
 }
 
 /*
- * The heads of count rows, back to back, and likewise their tails. Neither is aligned, and a
- * filter may load up to RBIR_RUN_OVERREAD bytes past the end of each.
+ * The heads of count rows as they are stored, back to back, and likewise their tails. Neither is
+ * aligned, and a filter may load up to RBIR_RUN_OVERREAD bytes past the end of each.
  */
 typedef struct rbir_sketch_run {
     const uint8_t *heads;
@@ -39,6 +39,8 @@ typedef struct rbir_sketch_run {
     const uint8_t *upcoming;
     /* The filter need fetch only so many bytes of them: the caller fetches the rest. */
     int upcoming_bytes;
+    /* If not NULL, a filter that gives floors puts here a bound that holds for all the rows. */
+    float *floor;
 } rbir_sketch_run;
 #define RBIR_RUN_OVERREAD 256
 
@@ -50,14 +52,34 @@ static inline void rbir_prefetch_upcoming(const rbir_sketch_run *run, const uint
     __builtin_prefetch((run->upcoming ? run->upcoming : run->heads) + (at - run->heads), 0, 2);
 }
 
+/* The bytes of a packed head are multiples of this, and two are stored in one. */
+#define RBIR_PACKED_ONE 16
+
+static inline void rbir_pack(const uint8_t *restrict head, int stored_bytes,
+                             uint8_t *restrict stored) {
+    for (int i = 0; i < stored_bytes; i++)
+        stored[i] = head[i] | head[stored_bytes + i] / RBIR_PACKED_ONE;
+}
+
+static inline void rbir_unpack(const uint8_t *restrict stored, int stored_bytes,
+                               uint8_t *restrict head) {
+    for (int i = 0; i < stored_bytes; i++) {
+        head[i] = stored[i] - stored[i] % RBIR_PACKED_ONE;
+        head[stored_bytes + i] = (uint8_t)(stored[i] * RBIR_PACKED_ONE);
+    }
+}
+
 typedef struct rbir_sketcher {
     int head_bytes; /* both are multiples of 16; the tail may be empty */
     int tail_bytes;
+    bool is_packed;
     void (*sketch)(const uint8_t *signature, uint8_t *sketch);
 
     /* A query in the form that the functions below want: prepared_bytes bytes, aligned to 8. */
     size_t prepared_bytes;
     void (*prepare)(const uint8_t *query, void *prepared);
+    /* The query's point among sketches, which need not be one. NULL if it is its sketch. */
+    void (*locate)(const void *prepared, uint8_t *point);
 
     /*
      * Lists, in row order, at least the rows whose distance is at most limit (which may be
@@ -65,10 +87,11 @@ typedef struct rbir_sketcher {
      */
     int (*filter)(const void *prepared, const rbir_sketch_run *run, double limit,
                   rbir_candidate *candidates);
+    bool gives_floor;
 
     /*
      * A lower bound on the distance to any row whose head lies at an L1 distance of l1 or more
-     * from the query's head. It lets a search skip whole clusters. NULL if there is none.
+     * from that of the query's point. It lets a search skip whole clusters. NULL if there is none.
      */
     double (*bound_of_l1)(const void *prepared, int l1);
 

@@ -13,7 +13,7 @@
 #include "emd/slices.h"
 #include "scheme/color/color.h"
 #include "scheme/paper/paper.h"
-#include "scheme/photo/photo.h"
+#include "scheme/photo/sketch.h"
 #include "scheme/sketch.h"
 #include "seeded.h"
 
@@ -76,7 +76,9 @@ static void vary_photo(uint8_t *signature, uint64_t *seed) {
 static uint8_t signatures[ROWS][RBIR_MAX_SIGNATURE_BYTES];
 static uint8_t heads[ROWS * RBIR_MAX_SKETCH_BYTES];
 static uint8_t tails[ROWS * RBIR_MAX_SKETCH_BYTES];
-static const rbir_sketch_run run = {heads + 1, tails + 1, ROWS, NULL, 0};
+static uint8_t sketches[ROWS][RBIR_MAX_SKETCH_BYTES];
+static float floor_of_run;
+static const rbir_sketch_run run = {heads + 1, tails + 1, ROWS, NULL, 0, &floor_of_run};
 
 static void draw_rows(const subject *s, uint64_t *seed) {
     size_t head_bytes = s->sketcher->head_bytes;
@@ -84,14 +86,20 @@ static void draw_rows(const subject *s, uint64_t *seed) {
 
     memset(signatures, 0, sizeof signatures);
     for (int row = 0; row < ROWS; row++) {
-        uint8_t sketch[RBIR_MAX_SKETCH_BYTES];
+        uint8_t *sketch = sketches[row], unpacked[RBIR_MAX_SKETCH_BYTES];
 
         if (row >= FAMILIES)
             memcpy(signatures[row], signatures[seeded_below(seed, row)], s->scheme->bytes);
         s->vary(signatures[row], seed);
         assert_null(s->scheme->check(signatures[row]));
         s->sketcher->sketch(signatures[row], sketch);
-        memcpy(heads + 1 + row * head_bytes, sketch, head_bytes);
+        if (s->sketcher->is_packed) {
+            rbir_pack(sketch, (int)head_bytes / 2, heads + 1 + row * head_bytes / 2);
+            rbir_unpack(heads + 1 + row * head_bytes / 2, (int)head_bytes / 2, unpacked);
+            assert_memory_equal(unpacked, sketch, head_bytes);
+        } else {
+            memcpy(heads + 1 + row * head_bytes, sketch, head_bytes);
+        }
         memcpy(tails + 1 + row * tail_bytes, sketch + head_bytes, tail_bytes);
     }
 }
@@ -125,13 +133,39 @@ static int check_filter(const subject *s, const void *prepared, const double *di
     return needless;
 }
 
+/* Of some rows that do not include the query, which is one of the first. */
+static void check_floor(const subject *s, const void *prepared, const double *distances,
+                        uint64_t *seed) {
+    int first = 2 * FAMILIES + seeded_below(seed, ROWS / 2);
+    rbir_sketch_run part = run;
+    rbir_candidate listed[ROWS];
+    float least = INFINITY;
+
+    part.heads += first * s->sketcher->head_bytes / 2;
+    part.count = 1 + seeded_below(seed, 40);
+    s->sketcher->filter(prepared, &part, INFINITY, listed);
+    for (int row = 0; row < part.count; row++) {
+        assert_true(listed[row].bound <= distances[first + row]);
+        least = fminf(least, listed[row].bound);
+    }
+    for (rbir_path path = RBIR_PATH_PORTABLE; path <= rbir_best_path(); path++) {
+        rbir_vector_path = path;
+        floor_of_run = -1;
+        s->sketcher->filter(prepared, &part, 0, listed);
+        assert_true(floor_of_run == least);
+    }
+}
+
 static void check_bound_of_l1(const subject *s, const void *prepared, int query, int row,
                               double distance) {
-    int bytes = s->sketcher->head_bytes;
+    uint8_t point[RBIR_MAX_SKETCH_BYTES];
     int l1 = 0;
 
-    for (int i = 0; i < bytes; i++)
-        l1 += abs(run.heads[query * bytes + i] - run.heads[row * bytes + i]);
+    memcpy(point, sketches[query], sizeof point);
+    if (s->sketcher->locate)
+        s->sketcher->locate(prepared, point);
+    for (int i = 0; i < s->sketcher->head_bytes; i++)
+        l1 += abs(point[i] - sketches[row][i]);
     assert_true(s->sketcher->bound_of_l1(prepared, l1) <= distance);
 }
 
@@ -153,6 +187,8 @@ static void no_row_within_the_limit_is_lost(void **state) {
                 if (s->sketcher->bound_of_l1)
                     check_bound_of_l1(s, prepared, query, row, distances[row]);
             }
+            if (s->sketcher->gives_floor)
+                check_floor(s, prepared, distances, &seed);
             check_filter(s, prepared, distances, -1);
             check_filter(s, prepared, distances, 0);
             check_filter(s, prepared, distances, 1e300);
@@ -169,18 +205,34 @@ static void no_row_within_the_limit_is_lost(void **state) {
 
 /*
  * Stored indexes hold sketches, so another sketch needs another SKGRAPH_VERSION and a migration.
- * The digests are those of release 0.1.0.
+ * The digests are those of release 0.1.0, but for the packed sketch of photo.
  */
-static void sketches_are_those_of_page_format_2(void **state) {
+static void sketches_are_those_of_stored_indexes(void **state) {
     const subject *s = *state;
     uint64_t seed = 7, hash = 0;
 
     for (int table = 0; table < 4; table++) {
         draw_rows(s, &seed);
-        hash = 3 * hash + digest(run.heads, (size_t)ROWS * s->sketcher->head_bytes);
+        hash = 3 * hash + digest(run.heads, (size_t)ROWS * s->sketcher->head_bytes /
+                                                (s->sketcher->is_packed ? 2 : 1));
         hash = 3 * hash + digest(run.tails, (size_t)ROWS * s->sketcher->tail_bytes);
     }
     assert_int_equal(hash, s->digest);
+}
+
+/* A group needs no rounding if it holds only leaves of themes, from a whole step on. */
+static void the_rounding_of_a_photo_sketch_fits_in_four_bits(void **state) {
+    bool is_rounded[RBIR_SKETCH_GROUPS] = {false};
+    int half_steps = 1; /* of the excess */
+
+    (void)state;
+    assert_int_equal(rbir_photo_trees[RBIR_PHOTO_FACETS - 1].leaf, RBIR_SKETCH_STEP);
+    for (int term = 0; term < RBIR_PHOTO_TERMS; term++)
+        is_rounded[rbir_sketch_groups[term]] |=
+            term / RBIR_PHOTO_FACET_BINS != RBIR_PHOTO_FACETS - 1;
+    for (int group = 0; group < RBIR_SKETCH_GROUPS; group++)
+        half_steps += is_rounded[group] || rbir_sketch_offsets[group] % RBIR_SKETCH_STEP != 0;
+    assert_in_range(half_steps, 1, 2 * 15);
 }
 
 static void vary_pdq(uint8_t *signature, uint64_t *seed) {
@@ -244,7 +296,9 @@ int main(void) {
     subject color = {&rbir_color_scheme, &rbir_color_sketcher, vary_color, 5,
                      UINT64_C(0xf68a36f35664c1d1)};
     subject photo = {&rbir_photo_scheme, &rbir_photo_sketcher, vary_photo, 0.05,
-                     UINT64_C(0x58d273cc168b1fc)};
+                     UINT64_C(0x35cbc50a30168915)};
+    subject released_photo = {&rbir_photo_scheme, &rbir_released_photo_sketcher, vary_photo, 0.05,
+                              UINT64_C(0x58d273cc168b1fc)};
     subject copy = {&rbir_copy_scheme, rbir_copy_scheme.sketcher, vary_copy, 0,
                     UINT64_C(0x95011d821b27b911)};
     subject pdq = {&rbir_pdq_scheme, rbir_pdq_scheme.sketcher, vary_pdq, 0.05, 0};
@@ -253,10 +307,13 @@ int main(void) {
         cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &color),
         cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &photo),
         cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &pdq),
-        cmocka_unit_test_prestate(sketches_are_those_of_page_format_2, &paper),
-        cmocka_unit_test_prestate(sketches_are_those_of_page_format_2, &color),
-        cmocka_unit_test_prestate(sketches_are_those_of_page_format_2, &photo),
-        cmocka_unit_test_prestate(sketches_are_those_of_page_format_2, &copy),
+        cmocka_unit_test_prestate(no_row_within_the_limit_is_lost, &released_photo),
+        cmocka_unit_test(the_rounding_of_a_photo_sketch_fits_in_four_bits),
+        cmocka_unit_test_prestate(sketches_are_those_of_stored_indexes, &paper),
+        cmocka_unit_test_prestate(sketches_are_those_of_stored_indexes, &color),
+        cmocka_unit_test_prestate(sketches_are_those_of_stored_indexes, &photo),
+        cmocka_unit_test_prestate(sketches_are_those_of_stored_indexes, &released_photo),
+        cmocka_unit_test_prestate(sketches_are_those_of_stored_indexes, &copy),
         cmocka_unit_test(slices_are_those_of_page_format_2),
         cmocka_unit_test(many_l1_distances_are_the_single_ones),
     };

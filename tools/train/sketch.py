@@ -5,10 +5,11 @@ usage: tools/with-server tools/train/sketch.py FOLDER...
 
 Any grouping gives exact searches; a good one gives fast ones. New tables need a new index format
 version. The photos below the folders are used whole, cropped and as thumbnails. The committed
-tables come from a sample of 1,000 ImageNet photos and 680 of INRIA Holidays.
+tables come from a sample of 1,000 ImageNet photos.
 """
 
 import io
+import math
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,19 +18,22 @@ import numpy as np
 import psycopg
 from arrays import Floats, Integers
 from PIL import Image
-from tables import array
+from tables import array, write_tables
 
-SCHEME_FOLDER = Path(__file__).parents[2] / "src/scheme/photo"
 SCALE = 2 * 64 * 255  # RBIR_PHOTO_SCALE
-GROUPS = 32  # RBIR_SKETCH_GROUPS
+GROUPS = 62  # RBIR_SKETCH_GROUPS
+STEP = 38  # RBIR_SKETCH_STEP
+MOST_STEPS = 15
+# The sketch's total rounding must fit in MOST_STEPS, with that of the excess.
+MOST_ROUNDED_GROUPS = 2 * MOST_STEPS - 1
 VIEWS = 8
 QUERIES = 1000
 PAIRS_PER_QUERY = 24
 SWEEPS = 6
-# A row that passes the whole sketch costs more than one that passes only its head.
-WHOLE_WEIGHT = 2
-# Sums beyond this many standard deviations from their mean are clamped.
-SPREAD = 2.7
+# What a bound loses, as a distance, to each group that is rounded.
+ROUNDING_LOSS = 0.002
+# Sums count as if clamped this far from their mean. They are skewed, and their excess counts too.
+REACH = 10 * STEP
 
 
 def views(path: Path, random: np.random.Generator) -> Iterator[bytes]:
@@ -101,63 +105,73 @@ def add_up(terms: Floats, groups: Integers, signs: Integers) -> Floats:
     return sums
 
 
-def gains(sums: Floats, term: Floats, weights: Floats) -> Floats:
-    """What the weighted bounds gain if the term joins each sum, with each sign."""
-    joined = np.array([np.abs(sums + sign * term) @ weights for sign in (1, -1)])
-    gained: Floats = joined - np.abs(sums) @ weights
-    return gained
-
-
 def urgency(sums: Floats) -> Floats:
     """Pairs count most where their bound lies near their threshold."""
     weights: Floats = np.exp(-((np.abs(sums).sum(axis=0) - 1) ** 2) / 0.1)
     return weights
 
 
-def improve(pairs: Floats, halves: Integers, signs: Integers, random: np.random.Generator) -> None:
-    """Moves each term to where it raises both bounds most. Halves 2g and 2g + 1 make group g."""
-    fine = add_up(pairs, halves, signs)
+def unclamped_shares(variances: Floats) -> Floats:
+    return np.array([math.erf(REACH / math.sqrt(2 * max(1, each))) for each in variances])
+
+
+def improve(
+    terms: Floats, pairs: Floats, groups: Integers, signs: Integers, random: np.random.Generator
+) -> None:
+    """Moves each term to where it raises the bounds most, after clamping and rounding."""
+    covariances, is_rounded = np.cov(terms.T), (terms % STEP).any(axis=0)
+    sums = add_up(pairs, groups, signs)
     for _ in range(SWEEPS):
-        by_head, by_whole = urgency(fine[::2] + fine[1::2]), urgency(fine)
+        weights = urgency(sums)
+        weights /= weights.sum()
         for term in random.permutation(len(pairs)):
-            fine[halves[term]] -= signs[term] * pairs[term]
-            gain = gains(fine[::2] + fine[1::2], pairs[term], by_head).repeat(2, axis=1)
-            gain += WHOLE_WEIGHT * gains(fine, pairs[term], by_whole)
-            is_negative, halves[term] = divmod(int(gain.argmax()), len(fine))
+            sums[groups[term]] -= signs[term] * pairs[term]
+            signs[term] = 0
+            matrix = (groups == np.arange(GROUPS)[:, None]) * signs
+            with_terms = matrix @ covariances
+            variances = (with_terms * matrix).sum(axis=1)
+            gains = np.array(
+                [
+                    np.abs(sums + sign * pairs[term])
+                    @ weights
+                    * unclamped_shares(
+                        variances + 2 * sign * with_terms[:, term] + covariances[term, term]
+                    )
+                    for sign in (1, -1)
+                ]
+            )
+            gains -= np.abs(sums) @ weights * unclamped_shares(variances)
+            gains -= ROUNDING_LOSS * (is_rounded[term] & ~matrix[:, is_rounded].any(axis=1))
+            is_negative, groups[term] = divmod(int(gains.argmax()), GROUPS)
             signs[term] = -1 if is_negative else 1
-            fine[halves[term]] += signs[term] * pairs[term]
+            sums[groups[term]] += signs[term] * pairs[term]
 
 
-def choose_halves(pairs: Floats, random: np.random.Generator) -> tuple[Integers, Integers]:
+def choose_offset(sums: Floats) -> int:
+    """The whole number of steps that leaves the least excess."""
+    offsets = STEP * np.arange(sums.min() // STEP - 1, sums.max() // STEP + 1)
+    excesses = [np.abs(sums - sums.clip(at, at + MOST_STEPS * STEP)).sum() for at in offsets]
+    return int(offsets[np.argmin(excesses)])
+
+
+def train(terms: Floats, random: np.random.Generator) -> None:
+    pairs = hard_pairs(terms, random)
     groups, signs = merge_groups(pairs, GROUPS)
-    halves = 2 * groups
-    for group in range(groups.max() + 1):
-        members = np.flatnonzero(groups == group)
-        halves[members] += merge_groups(pairs[members], 2)[0]
-    improve(pairs, halves, signs, random)
-    return halves, signs
-
-
-def write(terms: Floats, halves: Integers, signs: Integers) -> None:
-    groups, both_signs = halves // 2, np.array([signs, signs * (1 - 2 * (halves % 2))])
-    sums = np.array([add_up(terms.T, groups, part) for part in both_signs])
-    step = round(float(np.quantile(sums[0].std(axis=1), 0.8)) * 2 * SPREAD / 255)
-    offsets = np.rint(sums.mean(axis=2) - 127.5 * step).astype(int)
-    lines = [
-        "/* The groups of scheme photo's sketch. Written by tools/train/sketch.py: do not edit. */",
-        '#include "scheme/photo/sketch.h"\n\n/* clang-format off */',
+    improve(terms, pairs, groups, signs, random)
+    sums = add_up(terms.T, groups, signs)
+    if (sums % STEP).any(axis=1).sum() > MOST_ROUNDED_GROUPS:
+        sys.exit("Too many groups need rounding.")
+    definitions = [
         array("const uint8_t rbir_sketch_groups[]", groups),
-        array("const int8_t rbir_sketch_signs[2][RBIR_PHOTO_TERMS]", both_signs),
-        array("const int32_t rbir_sketch_offsets[2][RBIR_SKETCH_GROUPS]", offsets),
-        f"const int32_t rbir_sketch_step = {step};\n",
+        array("const int8_t rbir_sketch_signs[]", signs),
+        array("const int32_t rbir_sketch_offsets[]", np.array([*map(choose_offset, sums)])),
     ]
-    (SCHEME_FOLDER / "generated/sketch_tables.c").write_text("\n".join(lines))
+    job = "The groups of scheme photo's sketch."
+    write_tables("sketch", "scheme/photo/sketch.h", job, definitions, "train/sketch.py")
 
 
 def main(folders: list[str]) -> None:
-    random = np.random.default_rng(1)
-    terms = read_terms(folders, random)
-    write(terms, *choose_halves(hard_pairs(terms, random), random))
+    train(read_terms(folders, np.random.default_rng(1)), np.random.default_rng(2))
 
 
 if __name__ == "__main__":

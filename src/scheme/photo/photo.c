@@ -119,6 +119,7 @@ const rbir_scheme rbir_photo_scheme = {
     .distance = photo_distance,
     .distance_nanoseconds = 20,
     .sketcher = &rbir_photo_sketcher,
+    .released_sketcher = &rbir_released_photo_sketcher,
     .theta = 0.033,
     .facet_count = RBIR_PHOTO_FACETS,
     .facet = photo_facet,

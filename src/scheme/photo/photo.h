@@ -56,6 +56,6 @@ typedef union rbir_photo_workspace {
 
 RBIR_DECLARE_KERNEL(double, rbir_photo_distance, const uint8_t *a, const uint8_t *b);
 
-extern const rbir_sketcher rbir_photo_sketcher;
+extern const rbir_sketcher rbir_photo_sketcher, rbir_released_photo_sketcher;
 
 #endif

@@ -2,51 +2,59 @@
 #include "scheme/photo/sketch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#define GROUPS RBIR_SKETCH_GROUPS
+#define STEP RBIR_SKETCH_STEP
+#define MOST_STEPS 15
+/* The places of the two numbers after the groups. */
+#define EXCESS RBIR_SKETCH_GROUPS
+#define ROUNDING (EXCESS + 1)
 
-/* Also gives by how much each byte is rounded, in units of a term. */
-static void add_up(const int32_t *terms, int part, uint8_t *bytes, int32_t *rounding) {
-    int32_t sums[GROUPS] = {0};
-    int32_t step = rbir_sketch_step;
-
-    for (int term = 0; term < RBIR_PHOTO_TERMS; term++)
-        sums[rbir_sketch_groups[term]] += rbir_sketch_signs[part][term] * terms[term];
-    for (int group = 0; group < GROUPS; group++) {
-        int32_t sum = sums[group] - rbir_sketch_offsets[part][group];
-
-        /* Clamping never moves two sums apart. */
-        sum = sum < 0 ? 0 : sum > UINT8_MAX * step ? UINT8_MAX * step : sum;
-        bytes[group] = (sum + step / 2) / step;
-        rounding[group] = abs(sum - bytes[group] * step);
-    }
+static int32_t clamp(int32_t sum) {
+    return sum < 0 ? 0 : sum > MOST_STEPS * STEP ? MOST_STEPS * STEP : sum;
 }
 
-static void make_sketch(const uint8_t *signature, uint8_t *sketch) {
-    int32_t terms[RBIR_PHOTO_TERMS], rounding[GROUPS];
+/*
+ * Rounds to so many parts of a step, and returns by how much in all, in such parts of a term.
+ * Two sums differ by as much as their clamped values and their excesses together do.
+ */
+static inline int32_t add_up(const uint8_t *signature, int32_t parts, uint8_t *numbers) {
+    int32_t terms[RBIR_PHOTO_TERMS], sums[ROUNDING] = {0}, rounding = 0;
 
     rbir_photo_embed(signature, terms);
-    add_up(terms, 0, sketch, rounding);
-    add_up(terms, 1, sketch + GROUPS, rounding);
+    for (int term = 0; term < RBIR_PHOTO_TERMS; term++)
+        sums[rbir_sketch_groups[term]] += rbir_sketch_signs[term] * terms[term];
+    for (int group = 0; group < RBIR_SKETCH_GROUPS; group++) {
+        sums[group] -= rbir_sketch_offsets[group];
+        sums[EXCESS] += abs(sums[group] - clamp(sums[group]));
+    }
+    for (int i = 0; i < ROUNDING; i++) {
+        int32_t exact = clamp(sums[i]) * parts, rounded = (exact + STEP / 2) / STEP;
+
+        numbers[i] = (uint8_t)(rounded * RBIR_PACKED_ONE / parts);
+        rounding += abs(exact - rounded * STEP);
+    }
+    return rounding;
 }
 
-/* The query's rounding is known; a row's is at most half a step in each byte. */
+/* At most 30 numbers are rounded, each by half a step at most, so the total fits. */
+static void make_sketch(const uint8_t *signature, uint8_t *sketch) {
+    sketch[ROUNDING] =
+        (uint8_t)((add_up(signature, 1, sketch) + STEP - 1) / STEP * RBIR_PACKED_ONE);
+}
+
+/* The point has the greatest rounding, so a row's own comes off its L1 distance. */
 static void prepare(const uint8_t *query, void *memory) {
     rbir_photo_query *prepared = memory;
-    int32_t terms[RBIR_PHOTO_TERMS], of_head[GROUPS], of_tail[GROUPS];
-    int32_t head_rounding = GROUPS * (rbir_sketch_step / 2), rounding = head_rounding;
+    int32_t rounding = add_up(query, RBIR_PACKED_ONE, prepared->point);
 
-    rbir_photo_embed(query, terms);
-    add_up(terms, 0, prepared->head, of_head);
-    add_up(terms, 1, prepared->tail, of_tail);
-    for (int group = 0; group < GROUPS; group++) {
-        head_rounding += of_head[group];
-        rounding += of_head[group] > of_tail[group] ? of_head[group] : of_tail[group];
-    }
+    prepared->point[ROUNDING] = MOST_STEPS * RBIR_PACKED_ONE;
     /* Half a unit more outweighs any error of floating point. */
-    prepared->head_slack = (head_rounding + 0.5) / rbir_sketch_step;
-    prepared->slack = (rounding + 0.5) / rbir_sketch_step;
-    prepared->unit = (double)rbir_sketch_step / RBIR_PHOTO_SCALE;
+    prepared->slack = prepared->point[ROUNDING] + (rounding + 0.5) / STEP;
+}
+
+static void locate(const void *prepared, uint8_t *point) {
+    memcpy(point, ((const rbir_photo_query *)prepared)->point, RBIR_SKETCH_NUMBERS);
 }
 
 static int filter(const void *prepared, const rbir_sketch_run *run, double limit,
@@ -54,18 +62,18 @@ static int filter(const void *prepared, const rbir_sketch_run *run, double limit
     return RBIR_KERNEL(rbir_photo_filter)(prepared, run, limit, candidates);
 }
 
-static double bound_of_l1(const void *memory, int l1) {
-    const rbir_photo_query *prepared = memory;
-
-    return l1 > prepared->head_slack ? (l1 - prepared->head_slack) * prepared->unit : 0;
+static double bound_of_l1(const void *prepared, int l1) {
+    return rbir_photo_bound(prepared, l1);
 }
 
 const rbir_sketcher rbir_photo_sketcher = {
-    .head_bytes = GROUPS,
-    .tail_bytes = GROUPS,
+    .head_bytes = RBIR_SKETCH_NUMBERS,
+    .is_packed = true,
     .sketch = make_sketch,
     .prepared_bytes = sizeof(rbir_photo_query),
     .prepare = prepare,
+    .locate = locate,
     .filter = filter,
+    .gives_floor = true,
     .bound_of_l1 = bound_of_l1,
 };

@@ -1,11 +1,13 @@
 /*
- * The sketch of scheme photo.
+ * The sketch of scheme photo: 64 numbers of four bits.
  *
  * The distance is a sum of |difference| over terms. Adding terms up in groups, each with either
- * sign, can only lose some of that sum, and loses little if they rise and fall together. Each group
- * has two halves, a and b: the head holds a + b and the tail a - b. The head bounds the distance by
- * itself, and both together bound it as twice the groups would, since |a| + |b| is the greater of
- * |a + b| and |a - b|.
+ * sign, can only lose some of that sum, and loses little if they rise and fall together. A group's
+ * sum is clamped to 15 steps and rounded to one. A step is the length of a theme's leaf, so the
+ * groups of themes, which make two thirds of a distance, need no rounding.
+ *
+ * Two more numbers give back much of the loss. What clamping took off all groups is a group itself.
+ * And the row's total rounding, which is all that the bound must allow for, is stored too.
  */
 #ifndef RBIR_SCHEME_PHOTO_SKETCH_H
 #define RBIR_SCHEME_PHOTO_SKETCH_H
@@ -14,21 +16,26 @@
 #include "scheme/photo/photo.h"
 #include "scheme/sketch.h"
 
-#define RBIR_SKETCH_GROUPS 32
+#define RBIR_SKETCH_GROUPS 62
+#define RBIR_SKETCH_NUMBERS (RBIR_SKETCH_GROUPS + 2)
+#define RBIR_SKETCH_STEP 38
 
-/* Index 0 is the head's and 1 the tail's. A byte is a sum less its offset, in steps, clamped. */
+/* A group's sum is that of its terms, each with its sign, less its offset. */
 extern const uint8_t rbir_sketch_groups[RBIR_PHOTO_TERMS];
-extern const int8_t rbir_sketch_signs[2][RBIR_PHOTO_TERMS];
-extern const int32_t rbir_sketch_offsets[2][RBIR_SKETCH_GROUPS];
-extern const int32_t rbir_sketch_step;
+extern const int8_t rbir_sketch_signs[RBIR_PHOTO_TERMS];
+extern const int32_t rbir_sketch_offsets[RBIR_SKETCH_GROUPS];
 
-/* Sketches that lie l1 apart mean a distance of at least (l1 - slack) x unit. */
+/* A sketch that lies l1 from the point means a distance of at least (l1 - slack) x unit. */
 typedef struct rbir_photo_query {
-    uint8_t head[RBIR_SKETCH_GROUPS];
-    uint8_t tail[RBIR_SKETCH_GROUPS];
-    double head_slack, slack;
-    double unit;
+    uint8_t point[RBIR_SKETCH_NUMBERS];
+    double slack;
 } rbir_photo_query;
+
+#define RBIR_SKETCH_UNIT ((double)RBIR_SKETCH_STEP / RBIR_PACKED_ONE / RBIR_PHOTO_SCALE)
+
+static inline double rbir_photo_bound(const rbir_photo_query *prepared, int l1) {
+    return l1 > prepared->slack ? (l1 - prepared->slack) * RBIR_SKETCH_UNIT : 0;
+}
 
 RBIR_DECLARE_KERNEL(int, rbir_photo_filter, const rbir_photo_query *prepared,
                     const rbir_sketch_run *run, double limit, rbir_candidate *candidates);

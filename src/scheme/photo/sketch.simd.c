@@ -1,100 +1,79 @@
-/* Filters a run of photo sketches: every head, and the tails of the rows that are left. */
+/* Filters a run of packed photo sketches. */
 #include "scheme/photo/sketch.h"
 
-#include "emd/l1.h"
 #include "scheme/block.h"
 
-#define GROUPS RBIR_SKETCH_GROUPS
-_Static_assert(GROUPS == RBIR_BLOCK_ROW_BYTES, "a head is a row of a block");
+#define ROW_BYTES (RBIR_SKETCH_NUMBERS / 2)
+_Static_assert(ROW_BYTES == RBIR_BLOCK_ROW_BYTES, "a packed sketch is a row of a block");
 
-/* Half of the next run's heads are fetched among this one's, and more while its tails arrive. */
-#define LINE_BYTES 64
-#define LINES_PER_BLOCK 2
+static inline rbir_words packed_l1(rbir_words first, rbir_words second, const uint8_t *packed) {
+    const uint64_t upper_halves = 0xf0f0f0f0f0f0f0f0;
+    rbir_words words = rbir_load_words(packed);
 
-static int greatest_l1(double steps) {
-    return steps < 0 ? -1 : steps < INT16_MAX ? (int)steps : INT16_MAX;
+    return rbir_word_l1(first, words & upper_halves) +
+           rbir_word_l1(second, words << 4 & upper_halves);
 }
 
-/* A bit for each row of the block whose head is near enough. */
-static inline unsigned near_heads(const uint8_t *own, const uint8_t *heads, int most) {
+/* Gives the L1 distances of a block's rows, and a bit for each that is near enough. */
+static inline unsigned measure_block(const uint8_t *restrict point, const uint8_t *block, int most,
+                                     uint16_t *restrict l1) {
 #ifdef __AVX2__
-    rbir_words distances[RBIR_BLOCK_LOADS];
+    rbir_words parts[RBIR_BLOCK_LOADS];
 
     for (int load = 0; load < RBIR_BLOCK_LOADS; load++)
-        distances[load] =
-            rbir_word_l1(rbir_spread_row(own), rbir_load_words(heads + load * sizeof(rbir_words)));
-    return rbir_rows_within(distances, most);
+        parts[load] = packed_l1(rbir_spread_row(point), rbir_spread_row(point + ROW_BYTES),
+                                block + load * sizeof(rbir_words));
+    _mm_storeu_si128((__m128i *)l1, rbir_sums_of_rows(parts));
+    return rbir_rows_within(parts, most);
 #else
     unsigned rows = 0;
 
-    for (size_t row = 0; row < RBIR_BLOCK_ROWS; row++)
-        rows |= (unsigned)(rbir_block_l1(own, heads + row * GROUPS, GROUPS) <= most) << row;
+    for (int row = 0; row < RBIR_BLOCK_ROWS; row++, block += ROW_BYTES) {
+        rbir_words parts = {0};
+
+        for (size_t at = 0; at < ROW_BYTES; at += sizeof parts)
+            parts += packed_l1(rbir_load_words(point + at), rbir_load_words(point + ROW_BYTES + at),
+                               block + at);
+        l1[row] = (uint16_t)rbir_sum_of_words(parts);
+        rows |= (unsigned)(l1[row] <= most) << row;
+    }
     return rows;
 #endif
 }
 
-static inline uint8_t greater(uint8_t a, uint8_t b) {
-    return a > b ? a : b;
-}
-
-static inline uint8_t apart(uint8_t a, uint8_t b) {
-    return greater(a, b) - (a < b ? a : b);
-}
-
-static inline int whole_l1(const rbir_photo_query *prepared, const uint8_t *head,
-                           const uint8_t *tail) {
-    static const uint8_t zeros[GROUPS];
-    uint8_t distances[GROUPS];
-
-#pragma GCC unroll 1
-    for (int i = 0; i < GROUPS; i++)
-        distances[i] =
-            greater(apart(prepared->head[i], head[i]), apart(prepared->tail[i], tail[i]));
-    return rbir_block_l1(distances, zeros, GROUPS);
-}
-
 int RBIR_THIS_PATH(rbir_photo_filter)(const rbir_photo_query *prepared, const rbir_sketch_run *run,
                                       double limit, rbir_candidate *candidates) {
+    const rbir_photo_query query = *prepared;
     const rbir_sketch_run rows = *run;
-    double steps = limit / prepared->unit;
-    int most_by_head = greatest_l1(steps + prepared->head_slack);
-    int most = greatest_l1(steps + prepared->slack);
-    uint64_t left[RBIR_MAX_SKETCH_RUN / 64] = {0};
-    const uint8_t *upcoming = rows.upcoming ? rows.upcoming : rows.heads;
-    int fetched = 0, survivors = 0, count = 0;
+    double reach = limit / RBIR_SKETCH_UNIT + query.slack;
+    int most = limit < 0 ? -1 : reach < INT16_MAX ? (int)reach : INT16_MAX;
+    uint64_t near[RBIR_MAX_SKETCH_RUN / 64] = {0};
+    uint16_t l1[RBIR_MAX_SKETCH_RUN], least = UINT16_MAX;
+    int count = 0;
 
     for (int first = 0; first < rows.count; first += RBIR_BLOCK_ROWS) {
-        const uint8_t *heads = rows.heads + (size_t)first * GROUPS;
+        const uint8_t *block = rows.heads + (size_t)first * ROW_BYTES;
 
-        for (int line = 0; line < LINES_PER_BLOCK; line++, fetched += LINE_BYTES)
-            __builtin_prefetch(upcoming + fetched);
-        left[first / 64] |= (uint64_t)near_heads(prepared->head, heads, most_by_head) << first % 64;
+        rbir_prefetch_upcoming_block(&rows, block);
+        near[first / 64] |= (uint64_t)measure_block(query.point, block, most, l1 + first)
+                            << first % 64;
     }
     for (int first = 0; first < rows.count; first += 64) {
-        uint64_t bits = left[first / 64];
+        uint64_t bits = near[first / 64];
 
         if (rows.count - first < 64)
             bits &= ((uint64_t)1 << (rows.count - first)) - 1;
         for (; bits; bits &= bits - 1) {
-            candidates[survivors].row = first + __builtin_ctzll(bits);
-            __builtin_prefetch(rows.tails + (size_t)candidates[survivors++].row * GROUPS);
+            int row = first + __builtin_ctzll(bits);
+
+            candidates[count++] =
+                (rbir_candidate){rbir_float_below(rbir_photo_bound(&query, l1[row])), row};
         }
     }
-    for (; fetched < rows.upcoming_bytes; fetched += LINE_BYTES)
-        __builtin_prefetch(upcoming + fetched);
-
-    for (int i = 0; i < survivors; i++) {
-        int row = candidates[i].row;
-        size_t at = (size_t)row * GROUPS;
-        int l1 = whole_l1(prepared, rows.heads + at, rows.tails + at);
-
-        candidates[count] = (rbir_candidate){(float)l1, row};
-        count += l1 <= most;
-    }
-    for (int i = 0; i < count; i++) {
-        double l1 = candidates[i].bound - prepared->slack;
-
-        candidates[i].bound = l1 > 0 ? rbir_float_below(l1 * prepared->unit) : 0;
+    if (rows.floor) {
+        for (int row = 0; row < rows.count; row++)
+            least = l1[row] < least ? l1[row] : least;
+        *rows.floor = rbir_float_below(rbir_photo_bound(&query, least));
     }
     return count;
 }

@@ -41,6 +41,7 @@ static void write_meta_page(Relation relation, ForkNumber fork) {
     skgraph_format_page(meta, SKGRAPH_META_PAGE, 0, offsetof(skgraph_meta_page, extents));
     meta->magic = SKGRAPH_MAGIC;
     meta->version = is_new ? SKGRAPH_VERSION : SKGRAPH_RELEASED_VERSION;
+    meta->has_new_sketches = is_new;
     meta->clustering = options.clustering;
     meta->k = options.k;
     meta->theta = options.theta;

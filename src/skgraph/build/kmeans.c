@@ -144,6 +144,19 @@ static void reassign_rows(skgraph_kmeans *kmeans, int own) {
     find_centroid(kmeans, own);
 }
 
+/* A search fetches the signatures of like rows, and each page of them costs more than its rows. */
+static void put_like_rows_together(const skgraph_layout *layout, skgraph_member *members,
+                                   int count) {
+    skgraph_poles poles;
+
+    if (count <= layout->built_slots || layout->is_sliced)
+        return;
+    skgraph_bisect(members, count, layout->sketch_bytes, &poles);
+    skgraph_cut(members, count, count / 2);
+    put_like_rows_together(layout, members, count / 2);
+    put_like_rows_together(layout, members + count / 2, count - count / 2);
+}
+
 void skgraph_finish_kmeans(skgraph_kmeans *kmeans, skgraph_group_callback take, void *state) {
     const cluster_list *all = &kmeans->all;
 
@@ -153,6 +166,7 @@ void skgraph_finish_kmeans(skgraph_kmeans *kmeans, skgraph_group_callback take, 
     }
     for (int i = 0; i < all->count; i++) {
         CHECK_FOR_INTERRUPTS();
+        put_like_rows_together(kmeans->layout, all->clusters[i]->members, all->clusters[i]->count);
         take(state, kmeans->layout, all->clusters[i]->members, all->clusters[i]->count);
     }
     MemoryContextDelete(kmeans->context);

@@ -5,7 +5,7 @@
 #include "skgraph/build/spool.h"
 
 /* Bounds the search for neighbors, which is quadratic in the clusters of one run. */
-#define SKGRAPH_KMEANS_CLUSTERS 8192
+#define SKGRAPH_KMEANS_CLUSTERS 16384
 
 typedef struct skgraph_kmeans skgraph_kmeans;
 

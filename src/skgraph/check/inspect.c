@@ -55,10 +55,12 @@ static void measure_radius(const skgraph_walk *walk, void *page, skgraph_ball *b
     double theta = skgraph_theta(walk->index, layout), radius = 0;
     uint8 signature[RBIR_MAX_SIGNATURE_BYTES];
 
-    for (uint32 row = 0; row < ((const skgraph_header *)page)->count; row++)
-        if (skgraph_read_signature(walk->index, layout, &skgraph_rows_in(page, layout)[row],
-                                   signature))
+    for (int row = 0; row < (int)((const skgraph_header *)page)->count; row++) {
+        skgraph_row place = skgraph_get_row(page, layout, row);
+
+        if (skgraph_read_signature(walk->index, layout, &place, signature))
             radius = fmax(radius, layout->scheme->distance(signature, ball->center));
+    }
     if (radius > ball->multiple * theta)
         ball->multiple = skgraph_multiple_for(radius, theta);
 }

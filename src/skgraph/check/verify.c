@@ -70,12 +70,12 @@ static finding check_row(const skgraph_walk *walk, const skgraph_entry *entry,
                          const skgraph_ball *ball, void *page, int row, uint8 *signature) {
     const skgraph_layout *layout = walk->layout;
     uint8 stored[RBIR_MAX_SKETCH_BYTES], computed[RBIR_MAX_SKETCH_BYTES];
+    skgraph_row place = skgraph_get_row(page, layout, row);
     skgraph_entry widened = *entry;
 
     if (!layout->scheme)
         return SOUND;
-    if (!skgraph_read_signature(walk->index, layout, &skgraph_rows_in(page, layout)[row],
-                                signature))
+    if (!skgraph_read_signature(walk->index, layout, &place, signature))
         return LOST_SIGNATURE;
     skgraph_get_sketch(page, layout, row, stored);
     layout->sketcher->sketch(signature, computed);
@@ -134,13 +134,13 @@ static void check_clusters(skgraph_index *index, rbir_sorter *notes) {
         for (int row = 0; row < (int)page->header.count; row++) {
             uint8 signature[RBIR_MAX_SIGNATURE_BYTES] = {0};
             finding found = check_row(&walk, &entry, &ball, page, row, signature);
+            ItemPointerData tid = skgraph_get_row(page, walk.layout, row).tid;
             uint64 codes[SKGRAPH_MAX_FILTERS];
 
             skgraph_get_codes(page, walk.layout, row, codes);
             if (found == SOUND && !are_in_ranges(walk.layout, codes, ranges))
                 found = OUTSIDE_RANGES;
-            note(notes, &skgraph_rows_in(page, walk.layout)[row].tid, found,
-                 hash_row(walk.layout, signature, codes));
+            note(notes, &tid, found, hash_row(walk.layout, signature, codes));
         }
     }
     skgraph_end_walk(&walk);

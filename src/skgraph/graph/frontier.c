@@ -4,7 +4,7 @@
 #include "miscadmin.h"
 
 #include "emd/l1.h"
-#include "index/heap.h"
+#include "skgraph/graph/queue.h"
 #include "skgraph/storage/directory.h"
 
 /* So few pages are all ranked at once. */
@@ -15,8 +15,8 @@
 /* Later clusters mostly lead to pages that are known, so only one in so many is followed. */
 #define ALL_FOLLOWED 64
 #define FOLLOWED_PART 8
+#define FIRST_ROOM 8192
 
-/* The heaps hold (-L1 distance, id and block). */
 struct skgraph_frontier {
     skgraph_index *index;
     const skgraph_layout *layout;
@@ -24,80 +24,130 @@ struct skgraph_frontier {
     const skgraph_selection *selection;
     uint32 clusters, pages;
     uint32 unread; /* the pages before this one have been ranked */
-    uint32 ranked_pages, expanded;
+    uint32 ranked_pages, taken;
     bool *is_ranked;
-    rbir_heap unexpanded, ready;
+    skgraph_queue *queue;
 };
 
 int64 skgraph_frontier_bytes(uint32 clusters) {
-    return (int64)clusters * (int64)sizeof(rbir_pair);
+    return (int64)clusters * (int64)sizeof(skgraph_queued);
 }
 
-static void rank_page(skgraph_frontier *frontier, uint32 page) {
+static bool claim_page(skgraph_frontier *frontier, uint32 page) {
+    if (frontier->is_ranked[page])
+        return false;
+    frontier->is_ranked[page] = true;
+    frontier->ranked_pages++;
+    return true;
+}
+
+/* Meanwhile fetches the entries of the next, if they are known. */
+static void rank_page(skgraph_frontier *frontier, uint32 page, const skgraph_entry *upcoming) {
     const skgraph_selection *selection = frontier->selection;
     const skgraph_layout *layout = frontier->layout;
     uint32 first = page * SKGRAPH_DIRECTORY_FANOUT;
     uint32 end = Min(first + SKGRAPH_DIRECTORY_FANOUT, frontier->clusters);
-    const skgraph_entry *entries;
+    const skgraph_entry *entry;
     Buffer buffer;
 
-    if (frontier->is_ranked[page])
-        return;
-    frontier->is_ranked[page] = true;
-    frontier->ranked_pages++;
     CHECK_FOR_INTERRUPTS();
     buffer = skgraph_lock_entry(frontier->index, end - 1, BUFFER_LOCK_SHARE);
-    entries = skgraph_entry_in(rbir_page(buffer), first);
-    for (uint32 i = 0; i < end - first; i++) {
-        __builtin_prefetch(entries[i].centroid);
-        __builtin_prefetch(&entries[i].scheme);
-    }
-    for (uint32 cluster = first; cluster < end; cluster++) {
-        const skgraph_entry *entry = &entries[cluster - first];
-
+    entry = skgraph_entry_in(rbir_page(buffer), first);
+    for (uint32 cluster = first; cluster < end; cluster++, entry++) {
+        if (upcoming)
+            skgraph_prefetch_ranked_part(upcoming++);
         if (entry->scheme == layout->number && skgraph_leads_to_rows(entry, frontier->clusters) &&
             (!selection || skgraph_is_selected(selection, cluster)))
-            rbir_push(&frontier->unexpanded,
-                      (rbir_pair){-RBIR_KERNEL(rbir_l1)(frontier->sketch, entry->centroid,
-                                                        layout->sketch_bytes),
-                                  (int64)((uint64)cluster << 32 | entry->block)});
+            skgraph_enqueue(
+                frontier->queue, cluster, entry->block,
+                RBIR_KERNEL(rbir_l1)(frontier->sketch, entry->centroid, layout->sketch_bytes));
     }
     UnlockReleaseBuffer(buffer);
 }
 
-/* Takes the nearest cluster whose edges have not been followed. False if none is left. */
-static bool expand(skgraph_frontier *frontier) {
-    skgraph_entry entry;
-    rbir_pair nearest;
-
-    while (frontier->unexpanded.count == 0 && frontier->ranked_pages < frontier->pages)
-        rank_page(frontier, frontier->unread++);
-    if (frontier->unexpanded.count == 0)
-        return false;
-    nearest = rbir_pop(&frontier->unexpanded);
-    rbir_push(&frontier->ready, nearest);
-    if (frontier->ranked_pages == frontier->pages ||
-        (++frontier->expanded > ALL_FOLLOWED && frontier->expanded % FOLLOWED_PART != 0))
-        return true;
-
-    skgraph_read_entry(frontier->index, frontier->layout, (uint64)nearest.value >> 32, &entry);
-    for (int i = 0; i < SKGRAPH_EDGES; i++)
-        if (entry.edges[i] < frontier->clusters &&
-            !frontier->is_ranked[entry.edges[i] / SKGRAPH_DIRECTORY_FANOUT])
-            skgraph_prefetch_entry(frontier->index, entry.edges[i]);
-    for (int i = 0; i < SKGRAPH_EDGES; i++)
-        if (entry.edges[i] < frontier->clusters)
-            rank_page(frontier, entry.edges[i] / SKGRAPH_DIRECTORY_FANOUT);
-    return true;
+static const skgraph_entry *find_entries(const skgraph_frontier *frontier, uint32 page) {
+    return skgraph_prefetch_entry(frontier->index, page * SKGRAPH_DIRECTORY_FANOUT);
 }
 
+/* The pages have been claimed. */
+static void rank_pages(skgraph_frontier *frontier, const uint32 *pages, uint32 count) {
+    const skgraph_entry *first = count > 0 ? find_entries(frontier, pages[0]) : NULL;
+
+    for (uint32 i = 0; first && i < SKGRAPH_DIRECTORY_FANOUT; i++)
+        skgraph_prefetch_ranked_part(&first[i]);
+    for (uint32 i = 0; i < count; i++)
+        rank_page(frontier, pages[i], i + 1 < count ? find_entries(frontier, pages[i + 1]) : NULL);
+}
+
+static void follow(skgraph_frontier *frontier, uint32 item) {
+    skgraph_queued *from = &frontier->queue->items[item];
+    uint32 pages[SKGRAPH_EDGES], count = 0;
+    skgraph_entry entry;
+
+    if (from->is_followed || frontier->ranked_pages == frontier->pages)
+        return;
+    from->is_followed = true;
+    skgraph_read_entry(frontier->index, frontier->layout, from->cluster, &entry);
+    for (int i = 0; i < SKGRAPH_EDGES; i++) {
+        pages[count] = entry.edges[i] / SKGRAPH_DIRECTORY_FANOUT;
+        count += entry.edges[i] < frontier->clusters && claim_page(frontier, pages[count]);
+    }
+    rank_pages(frontier, pages, count);
+}
+
+/* Ranks so many pages, evenly spread. */
+static void rank_spread(skgraph_frontier *frontier, uint32 wanted) {
+    uint32 *pages = palloc(wanted * sizeof(uint32)), count = 0;
+
+    for (uint32 i = 0; i < wanted; i++) {
+        pages[count] = (uint64)i * frontier->pages / wanted;
+        count += claim_page(frontier, pages[count]);
+    }
+    rank_pages(frontier, pages, count);
+    pfree(pages);
+}
+
+static void rank_selected(skgraph_frontier *frontier) {
+    const skgraph_selection *selection = frontier->selection;
+    uint32 *pages = palloc((frontier->pages + 1) * sizeof(uint32)), count = 0;
+
+    for (uint32 cluster = 0;
+         (cluster = skgraph_next_selected(selection, cluster)) < frontier->clusters; cluster++) {
+        pages[count] = cluster / SKGRAPH_DIRECTORY_FANOUT;
+        count += claim_page(frontier, pages[count]);
+    }
+    rank_pages(frontier, pages, count);
+    frontier->ranked_pages = frontier->pages;
+    pfree(pages);
+}
+
+/* Takes the nearest item, or gives 0 if no cluster is left. */
+static uint32 take_nearest(skgraph_frontier *frontier) {
+    for (; frontier->queue->count == 0 && frontier->ranked_pages < frontier->pages;
+         frontier->unread++)
+        if (claim_page(frontier, frontier->unread))
+            rank_pages(frontier, &frontier->unread, 1);
+    return frontier->queue->count > 0 ? skgraph_dequeue(frontier->queue) : 0;
+}
+
+/* The clusters on the way are listed through their links, and then put back. */
 static void descend(skgraph_frontier *frontier) {
-    for (uint32 i = 0; i < FIRST_PAGES; i++)
-        rank_page(frontier, (uint64)i * frontier->pages / FIRST_PAGES);
-    for (int waited = 0; waited < PATIENCE && expand(frontier); waited++)
-        if (frontier->unexpanded.count > 0 &&
-            frontier->unexpanded.pairs[0].key > frontier->ready.pairs[0].key)
-            waited = 0;
+    skgraph_queue *queue = frontier->queue;
+    uint32 passed = 0, item;
+    int least = PG_INT32_MAX;
+
+    rank_spread(frontier, FIRST_PAGES);
+    for (int waited = 0; waited < PATIENCE && (item = take_nearest(frontier)); waited++) {
+        waited = queue->items[item].l1 < least ? 0 : waited;
+        least = Min(least, queue->items[item].l1);
+        queue->items[item].next = passed;
+        passed = item;
+        follow(frontier, item);
+    }
+    while ((item = passed)) {
+        passed = queue->items[item].next;
+        skgraph_put_back(queue, item);
+    }
 }
 
 skgraph_frontier *skgraph_begin_frontier(skgraph_index *index, const skgraph_layout *layout,
@@ -106,47 +156,39 @@ skgraph_frontier *skgraph_begin_frontier(skgraph_index *index, const skgraph_lay
     uint32 pages = (clusters + SKGRAPH_DIRECTORY_FANOUT - 1) / SKGRAPH_DIRECTORY_FANOUT;
     skgraph_frontier *frontier = palloc(sizeof(skgraph_frontier));
 
-    *frontier = (skgraph_frontier){index,
-                                   layout,
-                                   sketch,
-                                   selection,
-                                   clusters,
-                                   pages,
-                                   .is_ranked = palloc0(pages),
-                                   .unexpanded = rbir_make_heap(2048),
-                                   .ready = rbir_make_heap(64)};
-    if (selection) {
-        for (uint32 cluster = 0; (cluster = skgraph_next_selected(selection, cluster)) < clusters;
-             cluster++)
-            rank_page(frontier, cluster / SKGRAPH_DIRECTORY_FANOUT);
-        frontier->ranked_pages = pages;
-    } else if (pages <= FEW_PAGES || index->columns.discrete != 0) {
-        /* Edges join only clusters that agree in the discrete columns. */
-        for (uint32 page = 0; page < pages; page++)
-            rank_page(frontier, page);
-    } else {
+    *frontier = (skgraph_frontier){
+        index,
+        layout,
+        sketch,
+        selection,
+        clusters,
+        pages,
+        .is_ranked = palloc0(pages),
+        .queue = skgraph_make_queue(Min(selection ? selection->count : clusters, FIRST_ROOM))};
+    if (selection)
+        rank_selected(frontier);
+    /* Edges join only clusters that agree in the discrete columns. */
+    else if (pages <= FEW_PAGES || index->columns.discrete != 0)
+        rank_spread(frontier, pages);
+    else
         descend(frontier);
-    }
     return frontier;
 }
 
 bool skgraph_next_cluster(skgraph_frontier *frontier, uint32 *cluster, BlockNumber *block) {
-    uint64 found;
+    uint32 item = take_nearest(frontier);
 
-    while (expand(frontier) && frontier->unexpanded.count > 0 &&
-           frontier->unexpanded.pairs[0].key > frontier->ready.pairs[0].key)
-        continue;
-    if (frontier->ready.count == 0)
+    if (item == 0)
         return false;
-    found = (uint64)rbir_pop(&frontier->ready).value;
-    *cluster = found >> 32;
-    *block = (BlockNumber)found;
+    *cluster = frontier->queue->items[item].cluster;
+    *block = frontier->queue->items[item].block;
+    if (++frontier->taken <= ALL_FOLLOWED || frontier->taken % FOLLOWED_PART == 0)
+        follow(frontier, item);
     return true;
 }
 
 void skgraph_end_frontier(skgraph_frontier *frontier) {
     pfree(frontier->is_ranked);
-    pfree(frontier->unexpanded.pairs);
-    pfree(frontier->ready.pairs);
+    skgraph_free_queue(frontier->queue);
     pfree(frontier);
 }

@@ -13,6 +13,7 @@
 
 #define RANK_BUCKETS 512
 #define RANKED_PART 8
+#define TOUCHED_TOGETHER 8
 #define STOPS_FROM_FRONTIER 8
 /* Once pages have to be read in, so many are asked for ahead. */
 #define REQUESTED_AHEAD 256
@@ -71,18 +72,22 @@ void skgraph_end_walk(skgraph_walk *walk) {
 static float bound_cluster(const skgraph_key *key, const skgraph_entry *entry) {
     const skgraph_layout *layout = key->layout;
     const skgraph_bounds *bounds = &entry->bounds;
+    uint8 low[2 * SKGRAPH_BOX_BYTES], high[2 * SKGRAPH_BOX_BYTES];
     int by_reach, by_box;
 
     if (!layout->sketcher->bound_of_l1)
         return 0;
     by_reach =
         RBIR_KERNEL(rbir_l1)(key->sketch, entry->centroid, layout->head_bytes) - bounds->reach;
-    by_box = RBIR_KERNEL(rbir_l1_to_box)(key->sketch, bounds->low, bounds->high, layout->box_bytes);
+    by_box = RBIR_KERNEL(rbir_l1_to_box)(key->sketch, skgraph_corner_of(layout, bounds->low, low),
+                                         skgraph_corner_of(layout, bounds->high, high),
+                                         layout->box_bytes);
     return rbir_float_below(layout->sketcher->bound_of_l1(key->prepared, Max(by_reach, by_box)));
 }
 
 static void add_stop(skgraph_walk *walk, uint32 cluster, const skgraph_entry *entry) {
     const skgraph_key *key = walk->key;
+    const float *floor = skgraph_floor_of(walk->floors, cluster);
     skgraph_stop stop = {cluster, entry->block, .scheme = entry->scheme};
 
     if (walk->skips_empty && !skgraph_leads_to_rows(entry, walk->clusters))
@@ -91,7 +96,7 @@ static void add_stop(skgraph_walk *walk, uint32 cluster, const skgraph_entry *en
         stop.l1 = RBIR_KERNEL(rbir_l1)(key->sketch, entry->centroid, key->layout->sketch_bytes);
     /* The bounds say nothing of rows split off since the walk began. */
     if (key && !skgraph_is_split_since(entry->right, walk->clusters))
-        stop.bound = bound_cluster(key, entry);
+        stop.bound = floor && *floor > 0 ? *floor : bound_cluster(key, entry);
     walk->stops[walk->count++] = stop;
 }
 
@@ -114,11 +119,8 @@ static void read_directory(skgraph_walk *walk) {
         for (; walk->unread < end; walk->unread++) {
             const skgraph_entry *entry = skgraph_entry_in(rbir_page(buffer), walk->unread);
 
-            if (upcoming) {
-                __builtin_prefetch(upcoming->centroid, 0, 2);
-                __builtin_prefetch(&upcoming->scheme, 0, 2);
-                upcoming++;
-            }
+            if (upcoming)
+                skgraph_prefetch_ranked_part(upcoming++);
             if (entry->scheme >= SKGRAPH_SCHEMES)
                 skgraph_report_damage(walk->index, BufferGetBlockNumber(buffer),
                                       "a cluster is of an unknown scheme");
@@ -159,12 +161,10 @@ static void read_frontier(skgraph_walk *walk) {
 
     walk->count -= walk->position;
     memmove(walk->stops, walk->stops + walk->position, walk->count * sizeof(skgraph_stop));
-    walk->position = walk->requested = 0;
+    walk->position = walk->requested = walk->touched = 0;
     while (walk->count <= STOPS_FROM_FRONTIER &&
-           skgraph_next_cluster(walk->frontier, &stop.cluster, &stop.block)) {
+           skgraph_next_cluster(walk->frontier, &stop.cluster, &stop.block))
         walk->stops[walk->count++] = stop;
-        skgraph_prefetch(walk->index, stop.block, 0, 0);
-    }
 }
 
 static void enter_cluster(skgraph_walk *walk, uint32 cluster, BlockNumber block) {
@@ -173,9 +173,22 @@ static void enter_cluster(skgraph_walk *walk, uint32 cluster, BlockNumber block)
     walk->right = SKGRAPH_NO_CLUSTER;
 }
 
+/* The processor looks up the addresses of several pages as fast as that of one. */
+static void touch_stops(skgraph_walk *walk, double limit) {
+    walk->touched = walk->position;
+    for (int count = 0; walk->touched < walk->count && count < TOUCHED_TOGETHER; walk->touched++) {
+        if (walk->stops[walk->touched].bound <= limit) {
+            skgraph_prefetch(walk->index, walk->stops[walk->touched].block, BLCKSZ / 2, 1);
+            count++;
+        }
+    }
+}
+
 static void prefetch_next_stop(skgraph_walk *walk, double limit) {
     while (walk->position < walk->count && walk->stops[walk->position].bound > limit)
         walk->position++;
+    if (walk->position >= walk->touched)
+        touch_stops(walk, limit);
     walk->upcoming = walk->position < walk->count
                          ? skgraph_prefetch(walk->index, walk->stops[walk->position].block, 0, 0)
                          : NULL;
@@ -211,7 +224,7 @@ static bool step_to_stop(skgraph_walk *walk, double limit) {
         }
         if (walk->frontier || walk->unread == walk->clusters)
             return false;
-        walk->position = walk->count = walk->requested = 0;
+        walk->position = walk->count = walk->requested = walk->touched = 0;
         read_directory(walk);
         if (walk->is_ranked)
             rank_stops(walk, walk->count / RANKED_PART);

@@ -9,6 +9,7 @@
 #ifndef RBIR_SKGRAPH_GRAPH_WALK_H
 #define RBIR_SKGRAPH_GRAPH_WALK_H
 
+#include "skgraph/graph/floors.h"
 #include "skgraph/graph/frontier.h"
 
 #define SKGRAPH_ALL_SCHEMES ((1U << SKGRAPH_SCHEMES) - 1)
@@ -17,8 +18,8 @@
 typedef struct skgraph_key {
     const skgraph_layout *layout;
     double radius;
-    void *prepared; /* by the scheme's sketcher */
-    uint8 sketch[RBIR_MAX_SKETCH_BYTES];
+    void *prepared;                      /* by the scheme's sketcher */
+    uint8 sketch[RBIR_MAX_SKETCH_BYTES]; /* or its point among sketches */
     uint8 signature[RBIR_MAX_SIGNATURE_BYTES];
 } skgraph_key;
 
@@ -46,11 +47,13 @@ typedef struct skgraph_walk {
     bool is_ranked, skips_empty;
     skgraph_selection selection; /* unless its bits are NULL, only these clusters are visited */
     skgraph_frontier *frontier;
+    const skgraph_floors *floors; /* may be set before the first step */
 
     /* The directory is read a batch at a time, to keep to work_mem. */
     uint32 unread;
     skgraph_stop *stops;
     int room, count, position;
+    int touched;   /* the stops before this one have been prefetched, a line or two of each */
     int requested; /* the stops before this one have been asked of the disk */
 
     /* The current page. */

@@ -9,7 +9,8 @@
 #include "skgraph/storage/cluster.h"
 #include "skgraph/storage/slots.h"
 
-#define PREFETCH_AHEAD 8
+/* A lock waits for the prefetches before it to find their addresses, so they come in bursts. */
+#define PREFETCHED_TOGETHER 16
 /* Within a greater share of the bits, an ordered search would refine most rows that slices pass. */
 #define GREATEST_SLICED_RADIUS 0.4
 /* Slices know no filter, but take about this part of the time that all clusters would. */
@@ -34,8 +35,11 @@ static void add_key(skgraph_query *query, const skgraph_index *index, rbir_value
     key->radius = radius;
     key->prepared = palloc(layout->sketcher->prepared_bytes);
     memcpy(key->signature, value.bytes, layout->signature_bytes);
-    layout->sketcher->sketch(value.bytes, key->sketch);
     layout->sketcher->prepare(value.bytes, key->prepared);
+    if (layout->sketcher->locate)
+        layout->sketcher->locate(key->prepared, key->sketch);
+    else
+        layout->sketcher->sketch(value.bytes, key->sketch);
 }
 
 static void parse_order(skgraph_query *query, const skgraph_index *index, IndexScanDesc scan) {
@@ -144,13 +148,14 @@ static int intersect(rbir_candidate *candidates, int count, const rbir_candidate
 }
 
 int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upcoming, double limit,
-                        skgraph_candidate *candidates, int *passing) {
+                        skgraph_candidate *candidates, int *passing, float *floor) {
     const skgraph_layout *layout = query->keys[0].layout;
-    const skgraph_row *rows = skgraph_rows_in(page, layout);
-    rbir_sketch_run run = {skgraph_head_in(page, layout, 0), skgraph_tail_in(page, layout, 0),
+    rbir_sketch_run run = {skgraph_head_in(page, layout, 0),
+                           skgraph_tail_in(page, layout, 0),
                            (int)((const skgraph_header *)page)->count,
                            upcoming ? upcoming + sizeof(skgraph_sketch_page) : NULL,
-                           layout->late_heads_at - (int)sizeof(skgraph_sketch_page)};
+                           layout->late_heads_at - (int)sizeof(skgraph_sketch_page),
+                           floor};
     rbir_candidate listed[RBIR_MAX_SKETCH_RUN], others[RBIR_MAX_SKETCH_RUN];
     bool passes[RBIR_MAX_SKETCH_RUN];
     int count, kept = 0;
@@ -167,6 +172,7 @@ int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upc
     if (*passing == 0)
         return 0;
     count = layout->sketcher->filter(query->keys[0].prepared, &run, limit, listed);
+    run.floor = NULL;
     for (int i = 1; i < query->key_count && count > 0; i++) {
         const skgraph_key *key = &query->keys[i];
 
@@ -175,7 +181,8 @@ int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upc
     }
     for (int i = 0; i < count; i++)
         if (*passing == run.count || passes[listed[i].row])
-            candidates[kept++] = (skgraph_candidate){listed[i].bound, rows[listed[i].row]};
+            candidates[kept++] =
+                (skgraph_candidate){listed[i].bound, skgraph_get_row(page, layout, listed[i].row)};
     return kept;
 }
 
@@ -188,6 +195,13 @@ bool skgraph_is_match(const skgraph_query *query, const uint8 *signature, double
             return false;
     }
     return true;
+}
+
+static void prefetch_slots(const skgraph_index *index, const skgraph_layout *layout,
+                           const skgraph_candidate *candidates, int count) {
+    for (int i = 0; i < count; i++)
+        skgraph_prefetch(index, candidates[i].row.block,
+                         skgraph_slot_offset(layout, candidates[i].row.slot), layout->slot_bytes);
 }
 
 int skgraph_refine(skgraph_index *index, const skgraph_query *query,
@@ -212,10 +226,10 @@ int skgraph_refine(skgraph_index *index, const skgraph_query *query,
         Buffer buffer;
 
         CHECK_FOR_INTERRUPTS();
-        for (; prefetched < Min(count, i + PREFETCH_AHEAD); prefetched++)
-            skgraph_prefetch(index, candidates[prefetched].row.block,
-                             skgraph_slot_offset(layout, candidates[prefetched].row.slot),
-                             layout->slot_bytes);
+        if (prefetched <= i) {
+            prefetched = Min(count, i + PREFETCHED_TOGETHER);
+            prefetch_slots(index, layout, candidates + i, prefetched - i);
+        }
         buffer =
             skgraph_lock(index, block, BUFFER_LOCK_SHARE, SKGRAPH_SIGNATURE_PAGE, layout->number);
         for (; i < count && candidates[i].row.block == block; i++) {

@@ -46,10 +46,10 @@ int skgraph_test_codes(const skgraph_filter *filter, void *page, const skgraph_l
 
 /*
  * Lists the rows of a locked sketch page that may match within the limit of the first key. Also
- * counts those whose codes pass.
+ * counts those whose codes pass, and may give a floor, as rbir_sketch_run says.
  */
 int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upcoming, double limit,
-                        skgraph_candidate *candidates, int *passing);
+                        skgraph_candidate *candidates, int *passing, float *floor);
 
 /* If so, also gives the distance from the first key. */
 bool skgraph_is_match(const skgraph_query *query, const uint8 *signature, double *distance);

@@ -22,6 +22,7 @@ struct skgraph_ranking {
     skgraph_index *index;
     const skgraph_query *query;
     skgraph_round_plan plan;
+    skgraph_floors floors;
     skgraph_round *round;
     bool has_more; /* than the rounds so far have had */
     rbir_sorter *rest;
@@ -41,6 +42,8 @@ skgraph_ranking *skgraph_begin_ranking(skgraph_index *index, const skgraph_query
 
     *ranking = (skgraph_ranking){
         index, query, {.after.key = -INFINITY}, .has_more = true, .budget = budget};
+    if (key->layout->sketcher->gives_floor)
+        ranking->plan.floors = &ranking->floors;
     if (mode == SKGRAPH_GRAPH_SEARCH) {
         ranking->plan.is_approximate =
             skgraph_probes > 0 || (skgraph_recall_target < 1 && do_centroids_tell(key->layout));

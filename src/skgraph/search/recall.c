@@ -1,21 +1,28 @@
-/* When a graph search has read enough. */
+/* Which rows are likely to be hits, and when a graph search has read enough. */
 #include "skgraph/search/recall.h"
 
 #include <math.h>
 
 #include "skgraph/options.h"
 
-/* These four are fitted to photos. The margin is that for a recall of 0.99. */
-#define MARGIN 0.15
+/*
+ * These seven are fitted to photos. For a recall of 0.99, a hit's ratio of bound and distance is
+ * taken to lie within so many standard deviations of the mean.
+ */
+#define DEVIATIONS 3.1
+#define MARGIN 0.1
+#define LOOSE_MARGIN 6
 /* The share of likely rows that the later half may hold, over the root of the loss. */
-#define LATE_SHARE 0.6
-/* Rows count up to this many times the likely bound, as the hits alone are too few to judge by. */
+#define LATE_SHARE 0.45
+/* Where likely rows are too few to judge by, rows count up to this many times their bound. */
+#define FEW_SIGHTINGS 100
 #define WIDER 1.05
 /* Pages at the least, for each tenfold fall of the loss. */
 #define LEAST_PAGES 16
 /* Tight clusters of frequent values come before loose ones of rare values, whose hits lie late. */
 #define LOSS_AMONG_VALUES 0.125
 #define JUDGEMENT_PART 8
+#define COUNTED_TOGETHER 16
 #define MOST_SIGHTINGS (1 << 16)
 
 /* skgraph.probes is for this many rows. More take more, by their square root. */
@@ -37,10 +44,29 @@ static bool spans_values(const skgraph_index *index, const skgraph_filter *filte
 
 void skgraph_begin_recall(skgraph_recall *recall, const skgraph_index *index,
                           const skgraph_query *query) {
-    *recall = (skgraph_recall){.loss = 1 - skgraph_recall_target, .probes = skgraph_probes};
-    recall->margin = fmin(1, MARGIN * fmax(1, -log10(recall->loss) - 1));
+    *recall = (skgraph_recall){.loss = 1 - skgraph_recall_target,
+                               .probes = skgraph_probes,
+                               .mean_ratio = 1,
+                               .likely_ratio = 1};
+    recall->deviations = DEVIATIONS * sqrt(-log10(recall->loss) / 2);
     if (spans_values(index, &query->filter))
         recall->loss *= LOSS_AMONG_VALUES;
+}
+
+void skgraph_weigh_matches(skgraph_recall *recall) {
+    double mean, deviation, by_spread, by_greatest, by_looseness;
+
+    if (recall->greatest_ratio == 0)
+        return;
+    mean = recall->sum_of_ratios / recall->matches;
+    deviation = sqrt(fmax(0, recall->sum_of_squares / recall->matches - mean * mean));
+    by_spread = mean + recall->deviations * deviation + (1 - mean) / sqrt(recall->matches);
+    /* Ratios need not be spread normally. */
+    by_greatest = recall->greatest_ratio + MARGIN * (1 - recall->greatest_ratio);
+    /* Where bounds are loose, those of other clusters may be far tighter than any so far. */
+    by_looseness = mean + LOOSE_MARGIN * (1 - mean) * (1 - mean) * (1 - mean);
+    recall->mean_ratio = mean;
+    recall->likely_ratio = fmin(1, fmax(by_spread, fmax(by_greatest, by_looseness)));
 }
 
 static double least_pages(const skgraph_recall *recall, int64 wanted) {
@@ -58,35 +84,52 @@ void skgraph_note_page(skgraph_recall *recall, const skgraph_candidate *candidat
     recall->rows += rows;
     if (recall->probes > 0)
         return;
-    if (recall->count + count > recall->room) {
-        skgraph_sighting *before = recall->sightings;
-
-        recall->room = 2 * recall->room + 4 * RBIR_MAX_SKETCH_RUN;
-        recall->sightings = before ? repalloc(before, recall->room * sizeof(skgraph_sighting))
-                                   : palloc(recall->room * sizeof(skgraph_sighting));
+    if (!recall->bounds) {
+        recall->room = 8 * RBIR_MAX_SKETCH_RUN;
+        recall->bounds = palloc(recall->room * sizeof(float));
+        recall->seen_on = palloc(recall->room * sizeof(uint32));
+    } else if (recall->count + count + COUNTED_TOGETHER > recall->room) {
+        recall->room *= 2;
+        recall->bounds = repalloc(recall->bounds, recall->room * sizeof(float));
+        recall->seen_on = repalloc(recall->seen_on, recall->room * sizeof(uint32));
     }
-    for (int i = 0; i < count; i++)
-        recall->sightings[recall->count++] = (skgraph_sighting){candidates[i].bound, recall->pages};
+    for (int i = 0; i < count; i++) {
+        recall->bounds[recall->count] = candidates[i].bound;
+        recall->seen_on[recall->count++] = recall->pages;
+    }
     /* An even sample tells as much. */
     if (recall->count > MOST_SIGHTINGS) {
         recall->count /= 2;
-        for (int i = 0; i < recall->count; i++)
-            recall->sightings[i] = recall->sightings[2 * (size_t)i];
+        for (int i = 0; i < recall->count; i++) {
+            recall->bounds[i] = recall->bounds[2 * (size_t)i];
+            recall->seen_on[i] = recall->seen_on[2 * (size_t)i];
+        }
     }
 }
 
-static bool has_yield_fallen(skgraph_recall *recall, float counted, float listed) {
-    int kept = 0, all = 0, late = 0;
+/* Counts the rows up to this bound, and gives how many of them lie in the later half. */
+static int count_sightings(skgraph_recall *recall, float counted, int *in_late_half) {
+    uint32 half = recall->pages / 2;
+    int all = 0, late = 0, end = (int)TYPEALIGN(COUNTED_TOGETHER, recall->count);
 
-    for (int i = 0; i < recall->count; i++) {
-        skgraph_sighting sighting = recall->sightings[i];
-
-        recall->sightings[kept] = sighting;
-        kept += sighting.bound <= listed;
-        all += sighting.bound <= counted;
-        late += (sighting.bound <= counted) & (sighting.page > recall->pages / 2);
+    for (int i = recall->count; i < end; i++) {
+        recall->bounds[i] = NAN;
+        recall->seen_on[i] = 0;
     }
-    recall->count = kept;
+    /* Of a whole number of vectors, the compiler makes vector code. */
+    for (int i = 0; i < (end & -COUNTED_TOGETHER); i++) {
+        all += recall->bounds[i] <= counted;
+        late += (recall->bounds[i] <= counted) & (recall->seen_on[i] > half);
+    }
+    *in_late_half = late;
+    return all;
+}
+
+static bool has_yield_fallen(skgraph_recall *recall, double likely, double listed) {
+    int late, all = count_sightings(recall, (float)likely, &late);
+
+    if (all < FEW_SIGHTINGS)
+        all = count_sightings(recall, (float)fmin(WIDER * likely, listed), &late);
     return late <= LATE_SHARE * sqrt(recall->loss) * all;
 }
 
@@ -99,11 +142,12 @@ bool skgraph_is_enough(skgraph_recall *recall, int64 wanted, double likely, doub
     }
     recall->next_judgement = recall->pages + recall->pages / JUDGEMENT_PART + 1;
     return recall->rows >= RETURNED_PART * wanted &&
-           (recall->probes > 0 ||
-            has_yield_fallen(recall, (float)fmin(WIDER * likely, listed), (float)listed));
+           (recall->probes > 0 || has_yield_fallen(recall, likely, listed));
 }
 
 void skgraph_end_recall(skgraph_recall *recall) {
-    if (recall->sightings)
-        pfree(recall->sightings);
+    if (recall->bounds) {
+        pfree(recall->bounds);
+        pfree(recall->seen_on);
+    }
 }

@@ -1,5 +1,5 @@
 /*
- * When a graph search has read enough.
+ * Which rows are likely to be hits, and when a graph search has read enough.
  *
  * Clusters come nearest first, and yield ever fewer rows that could be hits. The search stops once
  * the later half of those that it has read holds a small enough share of such rows. Where clusters
@@ -11,24 +11,38 @@
 
 #include "skgraph/search/query.h"
 
-typedef struct skgraph_sighting {
-    float bound;
-    uint32 page;
-} skgraph_sighting;
-
 typedef struct skgraph_recall {
     double loss; /* the share of hits that may be missed */
     int probes;  /* if not 0, it counts instead */
-    double
-        margin; /* a later row's bound may be tighter than any before, by this part of the rest */
+    /* Of bound over distance, among the rows whose distances are known. */
+    double matches, sum_of_ratios, sum_of_squares, greatest_ratio;
+    double mean_ratio, likely_ratio; /* a hit is unlikely to have a greater one */
+    double deviations;               /* between those two */
     uint32 pages, next_judgement;
     int64 rows; /* on those pages, that pass the filter */
+    /* The rows that have been listed, in the order of their pages. */
     int count, room;
-    skgraph_sighting *sightings;
+    float *bounds;
+    uint32 *seen_on;
 } skgraph_recall;
 
 void skgraph_begin_recall(skgraph_recall *recall, const skgraph_index *index,
                           const skgraph_query *query);
+
+static inline void skgraph_note_match(skgraph_recall *recall, const skgraph_match *match) {
+    if (match->hit.distance > 0) {
+        /* A bound exceeds the distance if the row's slot has been reused since. */
+        double ratio = Min(1, match->bound / match->hit.distance);
+
+        recall->matches++;
+        recall->sum_of_ratios += ratio;
+        recall->sum_of_squares += ratio * ratio;
+        recall->greatest_ratio = Max(recall->greatest_ratio, ratio);
+    }
+}
+
+/* Brings the mean and the likely ratio up to date. */
+void skgraph_weigh_matches(skgraph_recall *recall);
 
 /* If not, among so few clusters, the search may as well be exact. */
 bool skgraph_may_stop_early(const skgraph_recall *recall, uint32 clusters);

@@ -7,8 +7,8 @@
  * further row up to the horizon costs little.
  *
  * Bounds fall well short of distances, so a row whose bound lies just below the limit is seldom a
- * hit. An exact search leaves such rows for last, when the limit has passed most. A graph search
- * leaves them out.
+ * hit. The walk reads only the promising rows, which lower the limit. Then come the likely ones,
+ * and last, but not in a graph search, those that the limit has still not passed.
  */
 #include "skgraph/search/round.h"
 
@@ -26,6 +26,8 @@
 #define MOST_WAITING (1 << 20)
 /* The horizon is at most this many times the limit. */
 #define HORIZON 1.2
+/* With floors, or in a graph search, a further round is cheap: many rows bring it in to this. */
+#define NEAR_HORIZON 1.05
 /* Each further batch of rows is larger by this part. */
 #define BATCH_PART 4
 
@@ -44,11 +46,12 @@ struct skgraph_round {
     rbir_heap found;   /* the nearest plan.most_rows */
     rbir_heap nearest; /* the nearest that are wanted now */
     rbir_pair limit, horizon;
-    bool has_narrowed; /* the horizon, below the query's radius */
-    double tightness;  /* the greatest bound over distance so far */
+    rbir_pair last_of_few; /* of the rows with the least bounds, which give the first limit */
+    bool has_narrowed;     /* the horizon, below the query's radius */
+    double stretch;        /* the horizon is at most this many times the limit */
 
     int waiting, room;
-    int judged; /* the waiting before this place were unlikely when last looked at */
+    int judged; /* the waiting before this place were not promising when last looked at */
     skgraph_candidate *candidates;
 
     rbir_pair last; /* returned */
@@ -93,6 +96,14 @@ static void set_limit(skgraph_round *round) {
                                                    : round->horizon;
 }
 
+static void follow_nearest(skgraph_round *round) {
+    const rbir_heap *nearest = &round->nearest;
+
+    if (nearest->count == nearest->room && !round->query->is_within_slices)
+        narrow_horizon(round, (rbir_pair){round->stretch * nearest->pairs[0].key, PG_INT64_MAX});
+    set_limit(round);
+}
+
 static void keep_hit(skgraph_round *round, const skgraph_hit *hit) {
     rbir_pair row = {hit->distance, rbir_tid_key(&hit->tid)};
 
@@ -106,9 +117,7 @@ static void keep_hit(skgraph_round *round, const skgraph_hit *hit) {
     rbir_offer(&round->nearest, row);
     if (round->found.count == round->found.room)
         narrow_horizon(round, round->found.pairs[0]);
-    if (round->nearest.count == round->nearest.room && !round->query->is_within_slices)
-        narrow_horizon(round, (rbir_pair){HORIZON * round->nearest.pairs[0].key, PG_INT64_MAX});
-    set_limit(round);
+    follow_nearest(round);
 }
 
 static void refine(skgraph_round *round, const skgraph_candidate *candidates, int count) {
@@ -116,31 +125,41 @@ static void refine(skgraph_round *round, const skgraph_candidate *candidates, in
 
     count = skgraph_refine(round->index, round->query, candidates, count, matches);
     for (int i = 0; i < count; i++) {
-        /* A bound exceeds the distance if the row's slot has been reused since. */
-        if (matches[i].bound > round->tightness * matches[i].hit.distance)
-            round->tightness = fmin(1, matches[i].bound / matches[i].hit.distance);
+        skgraph_note_match(&round->recall, &matches[i]);
         keep_hit(round, &matches[i].hit);
     }
+    skgraph_weigh_matches(&round->recall);
 }
 
 /* A row with a greater bound is unlikely to lie within this distance. */
 static double likely_bound(const skgraph_round *round, double distance) {
-    return distance * (round->tightness + (1 - round->tightness) * round->recall.margin);
+    return distance * round->recall.likely_ratio;
 }
 
 static double listed_bound(const skgraph_round *round) {
     return round->is_approximate ? likely_bound(round, round->horizon.key) : round->horizon.key;
 }
 
-typedef enum reach { LIKELY, TO_LIMIT, TO_HORIZON } reach;
+/* A row is promising if it lies within the limit at the mean ratio of bound and distance. */
+typedef enum reach { FIRST_FEW, PROMISING, LIKELY, TO_LIMIT, TO_HORIZON } reach;
 
 static rbir_pair extent_of(const skgraph_round *round, reach how_far) {
+    double bound;
+
     /* Slots of a sliced scheme may move, so none waits. Its bounds are its distances anyway. */
     if (how_far == TO_HORIZON || round->query->keys[0].layout->is_sliced)
         return round->horizon;
-    if (how_far == TO_LIMIT)
+    if (how_far == FIRST_FEW)
+        return lesser(round->limit, round->last_of_few);
+    if (how_far == TO_LIMIT || round->nearest.count < round->nearest.room)
         return round->limit;
-    return lesser(round->limit, (rbir_pair){likely_bound(round, round->limit.key), PG_INT64_MAX});
+    bound = round->limit.key *
+            (how_far == PROMISING ? round->recall.mean_ratio : round->recall.likely_ratio);
+    return lesser(round->limit, (rbir_pair){bound, PG_INT64_MAX});
+}
+
+static rbir_pair pair_of(const skgraph_candidate *candidate) {
+    return (rbir_pair){candidate->bound, rbir_tid_key(&candidate->row.tid)};
 }
 
 /* Refines the candidates from this place on that are near enough, and drops the too distant. */
@@ -153,19 +172,18 @@ static void refine_waiting(skgraph_round *round, int first, reach how_far) {
         sort_candidates(round->candidates + first, round->waiting - first);
     for (int next = first; next < round->waiting;) {
         rbir_pair extent = extent_of(round, how_far);
+        double listed = listed_bound(round);
         skgraph_candidate batch[REFINED_TOGETHER];
         int count = 0;
 
         for (; next < round->waiting && count < together; next++) {
             skgraph_candidate candidate = round->candidates[next];
 
-            if (candidate.bound <= extent.key &&
-                !rbir_is_less(extent,
-                              (rbir_pair){candidate.bound, rbir_tid_key(&candidate.row.tid)})) {
+            if (candidate.bound <= extent.key && !rbir_is_less(extent, pair_of(&candidate))) {
                 batch[count++] = candidate;
             } else {
                 round->candidates[kept] = candidate;
-                kept += how_far != TO_HORIZON && candidate.bound <= round->horizon.key;
+                kept += how_far != TO_HORIZON && candidate.bound <= listed;
             }
         }
         refine(round, batch, count);
@@ -173,11 +191,30 @@ static void refine_waiting(skgraph_round *round, int first, reach how_far) {
     round->waiting = round->judged = kept;
 }
 
+static void refine_promising(skgraph_round *round, int first) {
+    int64 few = round->plan.returned + round->nearest.room;
+
+    if (round->nearest.count < round->nearest.room && 2 * few < round->waiting - first) {
+        rbir_heap least = rbir_make_heap((int)few);
+
+        for (int i = first; i < round->waiting; i++)
+            rbir_offer(&least, pair_of(&round->candidates[i]));
+        round->last_of_few = least.pairs[0];
+        pfree(least.pairs);
+        refine_waiting(round, first, FIRST_FEW);
+    }
+    refine_waiting(round, first, round->sorter ? TO_HORIZON : PROMISING);
+}
+
 /* For the candidates of another page, within a quarter of work_mem. */
 static void make_room(skgraph_round *round) {
     int64 affordable = Min((int64)work_mem * 256 / (int64)sizeof(skgraph_candidate), MOST_WAITING);
 
-    refine_waiting(round, 0, round->sorter ? TO_HORIZON : LIKELY);
+    if ((round->walk.floors || round->is_approximate) && round->stretch > NEAR_HORIZON) {
+        round->stretch = fmax(NEAR_HORIZON, sqrt(round->stretch));
+        follow_nearest(round);
+    }
+    refine_promising(round, 0);
     if (round->waiting <= round->room / 2)
         return;
     if (2 * (int64)round->room > affordable)
@@ -202,11 +239,13 @@ static void read_page(skgraph_round *round) {
     skgraph_walk *walk = &round->walk;
     Buffer buffer = skgraph_lock_step(walk, BUFFER_LOCK_SHARE);
     skgraph_candidate *listed = round->candidates + round->waiting;
+    bool is_whole = walk->block == walk->first_block && walk->next == InvalidBlockNumber;
     int count = 0, passing = 0;
 
     if (is_near_hub(round, buffer))
-        count = skgraph_filter_page(round->query, rbir_page(buffer), walk->upcoming,
-                                    listed_bound(round), listed, &passing);
+        count = skgraph_filter_page(
+            round->query, rbir_page(buffer), walk->upcoming, listed_bound(round), listed, &passing,
+            is_whole ? skgraph_floor_of(walk->floors, walk->cluster) : NULL);
     else
         skgraph_skip_overflow(walk);
     skgraph_unlock_step(walk, buffer);
@@ -219,13 +258,13 @@ static void read_page(skgraph_round *round) {
     if (round->waiting > round->room - RBIR_MAX_SKETCH_RUN)
         make_room(round);
     else if ((round->pages & (round->pages - 1)) == 0)
-        refine_waiting(round, round->judged, LIKELY);
+        refine_promising(round, round->judged);
 }
 
 static bool has_read_enough(skgraph_round *round) {
     if (!round->is_approximate || !skgraph_is_time_to_judge(&round->recall))
         return false;
-    refine_waiting(round, round->judged, LIKELY);
+    refine_promising(round, round->judged);
     return skgraph_is_enough(&round->recall, round->plan.returned + round->nearest.room,
                              likely_bound(round, round->limit.key), listed_bound(round));
 }
@@ -242,6 +281,9 @@ static void begin_pass(skgraph_round *round) {
                             skgraph_may_stop_early(&round->recall, round->walk.selection.bits
                                                                        ? round->walk.selection.count
                                                                        : round->walk.clusters);
+    if (!round->is_approximate && round->plan.floors &&
+        skgraph_renew_floors(round->plan.floors, round->walk.epoch, round->walk.clusters))
+        round->walk.floors = round->plan.floors;
 }
 
 static void read_slices(skgraph_round *round) {
@@ -264,7 +306,7 @@ static void walk_on(skgraph_round *round) {
             continue;
         } else {
             skgraph_end_walk(&round->walk);
-            refine_waiting(round, round->judged, round->sorter ? TO_HORIZON : LIKELY);
+            refine_promising(round, round->judged);
         }
         round->is_walking = skgraph_needs_another_pass(round->index, &round->passes);
         if (round->is_walking) {
@@ -289,6 +331,7 @@ skgraph_round *skgraph_begin_round(skgraph_index *index, const skgraph_query *qu
                              .nearest = {.pairs = palloc(plan->most_rows * sizeof(rbir_pair))},
                              .limit = radius,
                              .horizon = radius,
+                             .stretch = HORIZON,
                              .room = LEAST_WAITING,
                              .candidates = palloc(LEAST_WAITING * sizeof(skgraph_candidate)),
                              .last = plan->after};
@@ -307,7 +350,7 @@ static void find_nearest(skgraph_round *round, int wanted) {
         rbir_offer(nearest, round->found.pairs[i]);
     set_limit(round);
     if (round->is_approximate) {
-        refine_waiting(round, 0, LIKELY);
+        refine_promising(round, 0);
         skgraph_judge_again(&round->recall);
     }
     walk_on(round);

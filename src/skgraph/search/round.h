@@ -10,11 +10,12 @@
 /* Rows are pairs of distance and rbir_tid_key(), which is their order. */
 typedef struct skgraph_round_plan {
     rbir_pair after;
-    int64 returned;      /* by earlier rounds */
-    int first_rows;      /* it does the work for so many at once */
-    int most_rows;       /* and can go on to so many without a second walk */
-    const uint8 *hub;    /* if set, only clusters whose center is adjacent to this one count */
-    bool is_approximate; /* it reads only the nearest clusters */
+    int64 returned;         /* by earlier rounds */
+    int first_rows;         /* it does the work for so many at once */
+    int most_rows;          /* and can go on to so many without a second walk */
+    const uint8 *hub;       /* if set, only clusters whose center is adjacent to this one count */
+    bool is_approximate;    /* it reads only the nearest clusters */
+    skgraph_floors *floors; /* of all the scan's rounds, or NULL */
 } skgraph_round_plan;
 
 typedef struct skgraph_round skgraph_round;

@@ -77,7 +77,7 @@ static int list_passing(skgraph_stream *stream, void *page) {
     skgraph_test_codes(&stream->query->filter, page, layout, passes);
     for (int row = 0; row < (int)((const skgraph_header *)page)->count; row++)
         if (passes[row])
-            stream->matches[count++].hit.tid = skgraph_rows_in(page, layout)[row].tid;
+            stream->matches[count++].hit.tid = skgraph_get_row(page, layout, row).tid;
     return count;
 }
 
@@ -98,10 +98,10 @@ static bool read_batch(skgraph_stream *stream) {
     if (!skgraph_step(&stream->walk, limit))
         return false;
     buffer = skgraph_lock_step(&stream->walk, BUFFER_LOCK_SHARE);
-    stream->count = stream->key
-                        ? skgraph_filter_page(stream->query, rbir_page(buffer),
-                                              stream->walk.upcoming, limit, candidates, &passing)
-                        : list_passing(stream, rbir_page(buffer));
+    stream->count =
+        stream->key ? skgraph_filter_page(stream->query, rbir_page(buffer), stream->walk.upcoming,
+                                          limit, candidates, &passing, NULL)
+                    : list_passing(stream, rbir_page(buffer));
     skgraph_unlock_step(&stream->walk, buffer);
     if (stream->key)
         stream->count = skgraph_refine(stream->index, stream->query, candidates, stream->count,

@@ -10,6 +10,8 @@
 #include "skgraph/storage/ranges.h"
 #include "skgraph/storage/slots.h"
 
+#define PREFETCH_AHEAD 16
+
 Buffer skgraph_lock_sketches(skgraph_index *index, const skgraph_layout *layout, uint32 cluster,
                              BlockNumber block, int mode) {
     Buffer buffer = skgraph_lock(index, block, mode, SKGRAPH_SKETCH_PAGE, layout->number);
@@ -29,13 +31,34 @@ void skgraph_format_sketch_page(void *page, const skgraph_layout *layout, uint32
     sketches->filling = InvalidBlockNumber;
 }
 
+void skgraph_set_row(void *page, const skgraph_layout *layout, int row, skgraph_row to) {
+    skgraph_short_row *stored = skgraph_row_in(page, layout, row);
+
+    if (!layout->has_short_rows) {
+        *(skgraph_row *)skgraph_row_in(page, layout, row) = to;
+        return;
+    }
+    if (!OffsetNumberIsValid(to.tid.ip_posid))
+        elog(ERROR, "table row offset %u is out of range", to.tid.ip_posid);
+    BlockIdSet(&stored->block, to.block);
+    stored->heap_block = to.tid.ip_blkid;
+    stored->offset_and_slot = (to.tid.ip_posid - 1) << SKGRAPH_SLOT_BITS | to.slot;
+}
+
+static void store_head(const skgraph_layout *layout, const uint8 *head, int bytes, uint8 *stored) {
+    if (layout->is_packed)
+        rbir_pack(head, bytes / 2, stored);
+    else
+        memcpy(stored, head, bytes);
+}
+
 void skgraph_put_row(void *page, const skgraph_layout *layout, const skgraph_member *member) {
     int row = (int)((skgraph_header *)page)->count++;
 
-    memcpy(skgraph_head_in(page, layout, row), member->sketch, layout->head_bytes);
+    store_head(layout, member->sketch, layout->head_bytes, skgraph_head_in(page, layout, row));
     memcpy(skgraph_tail_in(page, layout, row), member->sketch + layout->head_bytes,
            layout->tail_bytes);
-    skgraph_rows_in(page, layout)[row] = member->row;
+    skgraph_set_row(page, layout, row, member->row);
     for (int column = 0; column < layout->filters; column++)
         skgraph_codes_in(page, layout, column)[row] = member->codes[column];
 }
@@ -43,10 +66,11 @@ void skgraph_put_row(void *page, const skgraph_layout *layout, const skgraph_mem
 void skgraph_copy_row(const skgraph_layout *layout, void *page, int row, void *source,
                       int source_row) {
     memmove(skgraph_head_in(page, layout, row), skgraph_head_in(source, layout, source_row),
-            layout->head_bytes);
+            layout->stored_head_bytes);
     memmove(skgraph_tail_in(page, layout, row), skgraph_tail_in(source, layout, source_row),
             layout->tail_bytes);
-    skgraph_rows_in(page, layout)[row] = skgraph_rows_in(source, layout)[source_row];
+    memmove(skgraph_row_in(page, layout, row), skgraph_row_in(source, layout, source_row),
+            layout->row_bytes);
     for (int column = 0; column < layout->filters; column++)
         skgraph_codes_in(page, layout, column)[row] =
             skgraph_codes_in(source, layout, column)[source_row];
@@ -58,7 +82,10 @@ void skgraph_get_codes(void *page, const skgraph_layout *layout, int row, uint64
 }
 
 void skgraph_get_sketch(void *page, const skgraph_layout *layout, int row, uint8 *sketch) {
-    memcpy(sketch, skgraph_head_in(page, layout, row), layout->head_bytes);
+    if (layout->is_packed)
+        rbir_unpack(skgraph_head_in(page, layout, row), layout->stored_head_bytes, sketch);
+    else
+        memcpy(sketch, skgraph_head_in(page, layout, row), layout->head_bytes);
     memcpy(sketch + layout->head_bytes, skgraph_tail_in(page, layout, row), layout->tail_bytes);
 }
 
@@ -120,8 +147,13 @@ static void divide_sums(const uint32 *sums, int count, int bytes, uint8 *centroi
 void skgraph_find_centroid(const skgraph_member *members, int count, int bytes, uint8 *centroid) {
     uint32 sums[RBIR_MAX_SKETCH_BYTES] = {0};
 
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        if (i + PREFETCH_AHEAD < count) {
+            __builtin_prefetch(members[i + PREFETCH_AHEAD].sketch);
+            __builtin_prefetch(members[i + PREFETCH_AHEAD].sketch + bytes - 1);
+        }
         RBIR_KERNEL(rbir_add_up)(sums, members[i].sketch, bytes);
+    }
     divide_sums(sums, count, bytes, centroid);
 }
 
@@ -132,37 +164,47 @@ double skgraph_multiple_for(double distance, double theta) {
     return multiple * theta < distance ? multiple + 1 : multiple;
 }
 
-bool skgraph_widen_bounds(skgraph_entry *entry, const skgraph_layout *layout, const uint8 *head) {
+/* For heads that lie so many bytes apart. */
+static void widen_to_heads(skgraph_entry *entry, const skgraph_layout *layout, const uint8 *heads,
+                           int count, size_t stride) {
     skgraph_bounds *bounds = &entry->bounds;
-    skgraph_bounds before = *bounds;
+    uint8 low[2 * SKGRAPH_BOX_BYTES], high[2 * SKGRAPH_BOX_BYTES];
+    bool is_empty = bounds->reach < 0;
 
-    if (bounds->reach < 0) {
-        memcpy(bounds->low, head, layout->box_bytes);
-        memcpy(bounds->high, head, layout->box_bytes);
+    memmove(low, is_empty ? heads : skgraph_corner_of(layout, bounds->low, low), layout->box_bytes);
+    memmove(high, is_empty ? heads : skgraph_corner_of(layout, bounds->high, high),
+            layout->box_bytes);
+    for (int row = 0; row < count; row++, heads += stride) {
+        int l1 = RBIR_KERNEL(rbir_l1)(heads, entry->centroid, layout->head_bytes);
+
+        RBIR_KERNEL(rbir_widen_box)(low, high, heads, layout->box_bytes);
+        bounds->reach = Max(bounds->reach, l1);
     }
-    for (int i = 0; i < layout->box_bytes; i++) {
-        bounds->low[i] = Min(bounds->low[i], head[i]);
-        bounds->high[i] = Max(bounds->high[i], head[i]);
-    }
-    bounds->reach =
-        Max(before.reach, RBIR_KERNEL(rbir_l1)(head, entry->centroid, layout->head_bytes));
-    return memcmp(&before, bounds, sizeof(before)) != 0;
+    store_head(layout, low, layout->box_bytes, bounds->low);
+    store_head(layout, high, layout->box_bytes, bounds->high);
+}
+
+bool skgraph_widen_bounds(skgraph_entry *entry, const skgraph_layout *layout, const uint8 *head) {
+    skgraph_bounds before = entry->bounds;
+
+    widen_to_heads(entry, layout, head, 1, 0);
+    return memcmp(&before, &entry->bounds, sizeof(before)) != 0;
 }
 
 void skgraph_fit_entry(skgraph_entry *entry, const skgraph_layout *layout, void *page) {
     int count = (int)((skgraph_header *)page)->count;
     uint32 sums[RBIR_MAX_SKETCH_BYTES] = {0};
-    uint8 sketch[RBIR_MAX_SKETCH_BYTES];
+    uint8 sketches[RBIR_MAX_SKETCH_RUN][RBIR_MAX_SKETCH_BYTES];
 
     for (int row = 0; row < count; row++) {
-        skgraph_get_sketch(page, layout, row, sketch);
-        RBIR_KERNEL(rbir_add_up)(sums, sketch, layout->sketch_bytes);
+        skgraph_get_sketch(page, layout, row, sketches[row]);
+        RBIR_KERNEL(rbir_add_up)(sums, sketches[row], layout->sketch_bytes);
     }
-    if (count > 0)
-        divide_sums(sums, count, layout->sketch_bytes, entry->centroid);
     entry->bounds = (skgraph_bounds){.reach = -1};
-    for (int row = 0; row < count; row++)
-        skgraph_widen_bounds(entry, layout, skgraph_head_in(page, layout, row));
+    if (count > 0) {
+        divide_sums(sums, count, layout->sketch_bytes, entry->centroid);
+        widen_to_heads(entry, layout, sketches[0], count, sizeof(sketches[0]));
+    }
     if (count >= layout->built_rows)
         entry->is_thinned = false;
 }

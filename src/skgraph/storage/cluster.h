@@ -14,15 +14,25 @@ typedef struct skgraph_member {
 } skgraph_member;
 
 static inline uint8 *skgraph_head_in(void *page, const skgraph_layout *layout, int row) {
-    return (uint8 *)page + sizeof(skgraph_sketch_page) + (size_t)row * layout->head_bytes;
+    return (uint8 *)page + sizeof(skgraph_sketch_page) + (size_t)row * layout->stored_head_bytes;
 }
 
 static inline uint8 *skgraph_tail_in(void *page, const skgraph_layout *layout, int row) {
     return (uint8 *)page + layout->tails_at + (size_t)row * layout->tail_bytes;
 }
 
-static inline skgraph_row *skgraph_rows_in(void *page, const skgraph_layout *layout) {
-    return (skgraph_row *)((uint8 *)page + layout->rows_at);
+static inline void *skgraph_row_in(void *page, const skgraph_layout *layout, int row) {
+    return (uint8 *)page + layout->rows_at + (size_t)row * layout->row_bytes;
+}
+
+static inline skgraph_row skgraph_get_row(void *page, const skgraph_layout *layout, int row) {
+    const skgraph_short_row *stored = skgraph_row_in(page, layout, row);
+
+    if (!layout->has_short_rows)
+        return *(const skgraph_row *)skgraph_row_in(page, layout, row);
+    return (skgraph_row){BlockIdGetBlockNumber(&stored->block),
+                         stored->offset_and_slot % (1 << SKGRAPH_SLOT_BITS),
+                         {stored->heap_block, (stored->offset_and_slot >> SKGRAPH_SLOT_BITS) + 1}};
 }
 
 static inline uint8 *skgraph_center_in(void *page, const skgraph_layout *layout) {
@@ -31,6 +41,15 @@ static inline uint8 *skgraph_center_in(void *page, const skgraph_layout *layout)
 
 static inline uint64 *skgraph_codes_in(void *page, const skgraph_layout *layout, int column) {
     return (uint64 *)((uint8 *)page + layout->codes_at) + (size_t)column * layout->capacity;
+}
+
+/* Gives the lower or upper corner of a cluster's box: these bytes, or if need be the space's. */
+static inline const uint8 *skgraph_corner_of(const skgraph_layout *layout, const uint8 *stored,
+                                             uint8 space[2 * SKGRAPH_BOX_BYTES]) {
+    if (!layout->is_packed)
+        return stored;
+    rbir_unpack(stored, SKGRAPH_BOX_BYTES, space);
+    return space;
 }
 
 /* What a cluster's first page says of it. */
@@ -50,6 +69,7 @@ Buffer skgraph_lock_sketches(skgraph_index *index, const skgraph_layout *layout,
                              BlockNumber block, int mode);
 void skgraph_format_sketch_page(void *page, const skgraph_layout *layout, uint32 cluster);
 void skgraph_put_row(void *page, const skgraph_layout *layout, const skgraph_member *member);
+void skgraph_set_row(void *page, const skgraph_layout *layout, int row, skgraph_row to);
 /* Over a row of the same page or another. */
 void skgraph_copy_row(const skgraph_layout *layout, void *page, int row, void *source,
                       int source_row);

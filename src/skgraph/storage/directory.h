@@ -23,6 +23,11 @@ skgraph_entry *skgraph_change_entry(skgraph_index *index, rbir_change *change, u
 /* Like skgraph_prefetch(), for the start of an entry. */
 const skgraph_entry *skgraph_prefetch_entry(const skgraph_index *index, uint32 cluster);
 
+static inline void skgraph_prefetch_ranked_part(const skgraph_entry *entry) {
+    __builtin_prefetch(entry->centroid, 0, 2);
+    __builtin_prefetch(&entry->scheme, 0, 2);
+}
+
 /* Whether this leads to rows split off since the index had so many clusters. */
 static inline bool skgraph_is_split_since(uint32 right, uint32 clusters) {
     return right != SKGRAPH_NO_CLUSTER && right >= clusters;

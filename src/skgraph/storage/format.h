@@ -18,7 +18,7 @@
 #define SKGRAPH_MAGIC 0x52424952
 /* Covers the structs below and the sketches. Released indexes must open: see test/upgrade. */
 #define SKGRAPH_VERSION 3
-/* The same pages, but without filter columns or epochs, and with every radius kept up. */
+/* The same pages, but without filter columns, epochs or packing, and with every radius kept up. */
 #define SKGRAPH_RELEASED_VERSION 2
 #define SKGRAPH_META_BLOCK 0
 #define SKGRAPH_CACHE_LINE 64
@@ -74,7 +74,9 @@ typedef struct skgraph_meta_page {
     BlockNumber free_slots[SKGRAPH_SCHEME_ROOM];
     BlockNumber last_used_group[SKGRAPH_SCHEME_ROOM];
     BlockNumber last_slice_group[SKGRAPH_SCHEME_ROOM];
-    uint32 unused[SKGRAPH_SCHEME_ROOM];
+    /* 0 if it was built in format 2, whose sketches it keeps when it is relabelled. */
+    uint32 has_new_sketches;
+    uint32 unused[SKGRAPH_SCHEME_ROOM - 1];
     /* The directory and its range pages lie in runs of adjacent pages. All but its last are full.
      */
     uint32 directory_pages;
@@ -90,7 +92,7 @@ static inline uint32 skgraph_epoch_of(const skgraph_meta_page *meta) {
 typedef struct skgraph_bounds {
     /* The greatest L1 distance of a row's head from the centroid's; -1 in an empty cluster. */
     int32 reach;
-    /* The range of each of the first bytes of the rows' heads. */
+    /* The range of each of the first bytes of the rows' heads, packed as those are. */
     uint8 low[SKGRAPH_BOX_BYTES];
     uint8 high[SKGRAPH_BOX_BYTES];
 } skgraph_bounds;
@@ -158,10 +160,17 @@ typedef struct skgraph_row {
     ItemPointerData tid;
 } skgraph_row;
 
+/* The same, beside packed sketches. */
+#define SKGRAPH_SLOT_BITS 5
+typedef struct skgraph_short_row {
+    BlockIdData block, heap_block;
+    uint16 offset_and_slot; /* the TID's offset, from 0, above the slot's bits */
+} skgraph_short_row;
+
 /*
- * Followed by columns: the sketches' heads, their tails, a skgraph_row for each, the center's
- * signature, and the codes of each filter column. Fields marked "first" count only on a cluster's
- * first page.
+ * Followed by columns: the sketches' heads, their tails, a row or short row for each, the
+ * center's signature, and the codes of each filter column. Fields marked "first" count only on a
+ * cluster's first page.
  */
 typedef struct skgraph_sketch_page {
     skgraph_header header;
@@ -201,6 +210,7 @@ StaticAssertDecl(sizeof(skgraph_header) == 32, "page header changed");
 StaticAssertDecl(offsetof(skgraph_meta_page, extents) == 256, "meta page changed");
 StaticAssertDecl(sizeof(skgraph_entry) == 256, "directory entry changed");
 StaticAssertDecl(sizeof(skgraph_row) == 12, "sketch row changed");
+StaticAssertDecl(sizeof(skgraph_short_row) == 10, "short row changed");
 StaticAssertDecl(sizeof(skgraph_sketch_page) == 64, "sketch page changed");
 StaticAssertDecl(sizeof(skgraph_signature_page) == 44, "signature page changed");
 StaticAssertDecl(sizeof(skgraph_slice_page) == 8192, "slice page changed");

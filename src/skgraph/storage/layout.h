@@ -10,7 +10,9 @@ typedef struct skgraph_layout {
     const rbir_sketcher *sketcher;
     bool is_sliced;  /* its slots are mirrored in slice groups */
     int slice_pages; /* of each of those */
+    bool is_packed, has_short_rows;
     int head_bytes, tail_bytes, sketch_bytes, box_bytes, signature_bytes;
+    int stored_head_bytes, row_bytes;
     int capacity;      /* rows of a sketch page */
     int late_heads_at; /* from here on, heads are prefetched between pages, not by the filter */
     int tails_at, rows_at, center_at, codes_at;
@@ -20,8 +22,8 @@ typedef struct skgraph_layout {
     int built_rows, built_slots; /* those that a build fills */
 } skgraph_layout;
 
-/* Filled once, when the library is loaded: for each number of filter columns. */
-extern skgraph_layout skgraph_layouts[SKGRAPH_MAX_FILTERS + 1][SKGRAPH_SCHEMES];
+/* Filled once, when the library is loaded: by has_new_sketches and the number of filter columns. */
+extern skgraph_layout skgraph_layouts[2][SKGRAPH_MAX_FILTERS + 1][SKGRAPH_SCHEMES];
 void skgraph_plan_layouts(void);
 
 #endif

@@ -98,7 +98,8 @@ Buffer skgraph_lock_meta(skgraph_index *index, int mode) {
         skgraph_report_damage(index, SKGRAPH_META_BLOCK, "the magic number is wrong");
     if (meta->version != SKGRAPH_RELEASED_VERSION)
         rbir_check_format_version(index->relation, meta->version, SKGRAPH_VERSION);
-    if (meta->extent_count > SKGRAPH_MAX_EXTENTS || meta->clustering > SKGRAPH_ALGORITHM_1)
+    if (meta->extent_count > SKGRAPH_MAX_EXTENTS || meta->clustering > SKGRAPH_ALGORITHM_1 ||
+        meta->has_new_sketches > 1)
         skgraph_report_damage(index, SKGRAPH_META_BLOCK, "a field is out of range");
     memcpy(&index->meta, meta,
            offsetof(skgraph_meta_page, extents) + meta->extent_count * sizeof(BlockNumber));
@@ -118,7 +119,10 @@ void skgraph_open(skgraph_index *index, Relation relation) {
     index->strategy = NULL;
     index->is_building = false;
     index->blocks = 0;
+    /* Any will do to check the meta page. */
+    index->layouts = skgraph_layouts[0][0];
     skgraph_read_meta(index);
+    index->layouts = skgraph_layouts[index->meta.has_new_sketches][index->columns.filters];
 }
 
 static Buffer append_page(skgraph_index *index) {

@@ -20,6 +20,7 @@
 typedef struct skgraph_index {
     Relation relation;
     skgraph_columns columns;
+    const skgraph_layout *layouts; /* of each scheme */
     BufferAccessStrategy strategy;
     bool is_building;      /* changes skip WAL: the build logs whole pages */
     BlockNumber own_slots; /* in a build: the signature page that this process fills */
@@ -30,7 +31,7 @@ typedef struct skgraph_index {
 } skgraph_index;
 
 static inline const skgraph_layout *skgraph_layout_of(const skgraph_index *index, int scheme) {
-    return &skgraph_layouts[index->columns.filters][scheme];
+    return &index->layouts[scheme];
 }
 
 /* If not, a cluster's stored radius is only its least, and the true one follows from its rows. */

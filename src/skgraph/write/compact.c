@@ -52,11 +52,12 @@ static void move_slot(skgraph_walk *walk, int number, skgraph_row row, const uin
     void *page =
         rbir_change_page(&change, skgraph_lock_sketches(index, layout, walk->cluster, walk->block,
                                                         BUFFER_LOCK_EXCLUSIVE));
-    skgraph_row *moved = &skgraph_rows_in(page, layout)[number];
-    void *slots = skgraph_store_signature(index, &change, layout, signature, moved);
+    skgraph_row moved = row;
+    void *slots = skgraph_store_signature(index, &change, layout, signature, &moved);
 
+    skgraph_set_row(page, layout, number, moved);
     /* Only VACUUM locks two signature pages at once. */
-    if (moved->block != row.block)
+    if (moved.block != row.block)
         slots = rbir_change_page(&change, skgraph_lock(index, row.block, BUFFER_LOCK_EXCLUSIVE,
                                                        SKGRAPH_SIGNATURE_PAGE, layout->number));
     ItemPointerSetInvalid(&skgraph_slot_in(slots, layout, row.slot)->tid);
@@ -70,7 +71,8 @@ static void move_closed_rows(skgraph_walk *walk) {
     int count = (int)((const skgraph_header *)rbir_page(buffer))->count;
     skgraph_row rows[RBIR_MAX_SKETCH_RUN];
 
-    memcpy(rows, skgraph_rows_in(rbir_page(buffer), layout), count * sizeof(skgraph_row));
+    for (int i = 0; i < count; i++)
+        rows[i] = skgraph_get_row(rbir_page(buffer), layout, i);
     UnlockReleaseBuffer(buffer);
     for (int i = 0; i < count; i++) {
         uint8 signature[RBIR_MAX_SIGNATURE_BYTES];

@@ -113,7 +113,8 @@ static BlockNumber block_of_any_row(void *page, const skgraph_layout *layout,
     uint32 count = ((const skgraph_header *)page)->count;
     uint32 hash = hash_bytes((const unsigned char *)seed, sizeof(*seed));
 
-    return count > 0 ? skgraph_rows_in(page, layout)[hash % count].block : InvalidBlockNumber;
+    return count > 0 ? skgraph_get_row(page, layout, (int)(hash % count)).block
+                     : InvalidBlockNumber;
 }
 
 /* One record writes the sketch row, the slot, and the radius and bounds that hold them. */

@@ -21,7 +21,7 @@ static skgraph_member *read_members(skgraph_index *index, const skgraph_layout *
     for (int i = 0; i < layout->capacity; i++, data += stride) {
         members[i] = (skgraph_member){.codes = (uint64 *)data,
                                       .sketch = data + code_bytes,
-                                      .row = skgraph_rows_in(rbir_page(buffer), layout)[i]};
+                                      .row = skgraph_get_row(rbir_page(buffer), layout, i)};
         skgraph_get_codes(rbir_page(buffer), layout, i, (uint64 *)data);
         skgraph_get_sketch(rbir_page(buffer), layout, i, data + code_bytes);
     }

@@ -56,11 +56,11 @@ static bool vacuum_sketch_page(vacuum_state *vacuum, skgraph_walk *walk) {
 
     /* From the end, since a removal moves the last row. */
     for (int row = (int)page->header.count - 1; row >= 0; row--) {
-        ItemPointer tid = &skgraph_rows_in(page, layout)[row].tid;
+        ItemPointerData tid = skgraph_get_row(page, layout, row).tid;
 
-        if (!ItemPointerIsValid(tid))
+        if (!ItemPointerIsValid(&tid))
             skgraph_report_damage(walk->index, walk->block, "a row points to no table row");
-        if (vacuum->is_dead(tid, vacuum->callback_state))
+        if (vacuum->is_dead(&tid, vacuum->callback_state))
             dead[dead_count++] = row;
     }
     vacuum->stats->tuples_removed += dead_count;
