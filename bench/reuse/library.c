@@ -68,8 +68,12 @@ int bench_extract(rbir_region_purpose purpose, uint8_t *output) {
 bool bench_match(const uint8_t *a, size_t a_size, const uint8_t *b, size_t b_size,
                  rbir_shared_part *part) {
     rbir_regionset first = rbir_view_regionset(a, a_size), second = rbir_view_regionset(b, b_size);
+    static void *memory;
 
-    return rbir_match(&first, &second, workspace(rbir_match_workspace_bytes()), part);
+    if (!memory)
+        memory =
+            memset(resized(NULL, rbir_match_workspace_bytes()), 0, rbir_match_workspace_bytes());
+    return rbir_match(&first, &second, memory, part);
 }
 
 bool bench_pdq(const uint8_t *bytes, size_t size, uint8_t *hashes) {

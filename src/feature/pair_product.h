@@ -8,6 +8,8 @@
 
 #ifdef __SSE2__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #if defined(__AVX512BW__)
@@ -31,6 +33,11 @@ static inline rbir_pair_lanes rbir_multiply_pairs(rbir_pair_lanes a, rbir_pair_l
     return (rbir_pair_lanes)_mm256_madd_epi16((__m256i)a, (__m256i)b);
 #elif defined(__SSE2__)
     return (rbir_pair_lanes)_mm_madd_epi16((__m128i)a, (__m128i)b);
+#elif defined(__aarch64__)
+    int16x8_t first = (int16x8_t)a, second = (int16x8_t)b;
+
+    return (rbir_pair_lanes)vpaddq_s32(vmull_s16(vget_low_s16(first), vget_low_s16(second)),
+                                       vmull_high_s16(first, second));
 #else
     rbir_pair_lanes low_a = (rbir_pair_lanes)((rbir_unsigned_pair_lanes)a << 16) >> 16;
     rbir_pair_lanes low_b = (rbir_pair_lanes)((rbir_unsigned_pair_lanes)b << 16) >> 16;

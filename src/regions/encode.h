@@ -27,6 +27,8 @@
 extern const int16_t rbir_region_projection[RBIR_PROJECTION_ROWS][RBIR_FEATURES];
 extern const int32_t rbir_region_offsets[RBIR_PROJECTION_ROWS];
 extern const int16_t rbir_region_centroids[RBIR_ALL_CENTROIDS][RBIR_CODEBOOK_DIMENSIONS];
+/* The sum for a word's centroids grows with the logarithm of how many regions have that word. */
+extern const uint8_t rbir_region_commonness[RBIR_ALL_CENTROIDS];
 
 /* The codes of a batch of regions under one flip each. */
 typedef struct rbir_codes {

@@ -15,10 +15,22 @@
 /* Signatures this near seldom lie on each other by chance. */
 #define SURE_BITS 11
 
+typedef struct laid_out_set {
+    rbir_box frame;
+    int count;
+    uint8_t entries[RBIR_MAX_REGION_ENTRIES * RBIR_REGION_ENTRY_BYTES];
+    rbir_layout layout;
+} laid_out_set;
+
+/*
+ * The last two sets that passed the first check are kept with their answer. A search matches one
+ * query with many rows, and often asks twice about each: whether it matches, and where.
+ */
 typedef struct matching {
+    laid_out_set a, b;
+    rbir_shared_part answer;
     rbir_seeds seeds;
     rbir_keyed order[2 * RBIR_MAX_REGION_ENTRIES];
-    rbir_layout a, b;
     rbir_link found[RBIR_MAX_REGION_ENTRIES], links[RBIR_MAX_REGION_ENTRIES];
 } matching;
 
@@ -103,14 +115,14 @@ static bool grow_placing(matching *work, int count, rbir_placing *placing) {
     if (!rbir_fit_affine(work->links, count, &map))
         return false;
     for (int round = 0; round < ROUNDS; round++) {
-        count = rbir_link_regions(&work->a, &work->b, &map, work->found);
+        count = rbir_link_regions(&work->a.layout, &work->b.layout, &map, work->found);
         count = drop_stray_links(work->links, keep_best_links(work, count));
         count = drop_outliers(work, count, &map);
         if (count < MIN_LINKS || !rbir_fit_affine(work->links, count, &map))
             return false;
     }
-    *placing = (rbir_placing){{&work->a, &work->b, map, false},
-                              {&work->b, &work->a, rbir_invert_affine(&map), true},
+    *placing = (rbir_placing){{&work->a.layout, &work->b.layout, map, false},
+                              {&work->b.layout, &work->a.layout, rbir_invert_affine(&map), true},
                               work->links,
                               count};
     return true;
@@ -136,15 +148,12 @@ static rbir_box shared_box(const rbir_placing *placing, const rbir_placed_side *
                       to_pixels(box.bottom, frame.top, frame.bottom, longer)};
 }
 
-static void match_in_order(const rbir_regionset *a, const rbir_regionset *b, matching *work,
-                           rbir_shared_part *part) {
+static void find_best_placing(matching *work, rbir_shared_part *part) {
     int least_support = 1;
     int32_t needed = RBIR_ENOUGH_EVIDENCE;
 
-    if (!rbir_find_seeds(a, b, &work->seeds))
-        return;
-    rbir_lay_out_regions(a, work->order, &work->a);
-    rbir_lay_out_regions(b, work->order, &work->b);
+    *part = (rbir_shared_part){0};
+    rbir_choose_seeds(&work->seeds);
     for (int tried = 0; tried < MAX_PLACINGS; tried++) {
         int count = rbir_take_seeds(&work->seeds, least_support, work->links);
         rbir_placing placing;
@@ -161,8 +170,8 @@ static void match_in_order(const rbir_regionset *a, const rbir_regionset *b, mat
         if (evidence.strength < needed)
             continue;
         *part = (rbir_shared_part){true, placing.a.map.mirrors, placing.count,
-                                   shared_box(&placing, &placing.a, evidence, a->frame),
-                                   shared_box(&placing, &placing.b, evidence, b->frame)};
+                                   shared_box(&placing, &placing.a, evidence, work->a.frame),
+                                   shared_box(&placing, &placing.b, evidence, work->b.frame)};
         /* About a third of the links of a placing are pairs, and a better one has more. */
         needed = evidence.strength + 1;
         least_support = 1 + placing.count / 4;
@@ -183,12 +192,34 @@ static int compare_sets(const rbir_regionset *a, const rbir_regionset *b) {
     return order;
 }
 
+/* Returns false if the set was there already. */
+static bool lay_out(const rbir_regionset *set, rbir_keyed *scratch, laid_out_set *kept) {
+    if (compare_sets(set, &(rbir_regionset){kept->frame, kept->count, kept->entries}) == 0)
+        return false;
+    kept->frame = set->frame;
+    kept->count = set->count;
+    memcpy(kept->entries, set->entries, (size_t)set->count * RBIR_REGION_ENTRY_BYTES);
+    rbir_lay_out_regions(set, scratch, &kept->layout);
+    return true;
+}
+
+static rbir_shared_part match_in_order(const rbir_regionset *a, const rbir_regionset *b,
+                                       matching *work) {
+    if (!rbir_find_pairs(a, b, &work->seeds))
+        return (rbir_shared_part){0};
+
+    bool a_is_new = lay_out(a, work->order, &work->a), b_is_new = lay_out(b, work->order, &work->b);
+
+    if (a_is_new || b_is_new)
+        find_best_placing(work, &work->answer);
+    return work->answer;
+}
+
 bool rbir_match(const rbir_regionset *a, const rbir_regionset *b, void *workspace,
                 rbir_shared_part *part) {
     int order = compare_sets(a, b);
 
-    *part = (rbir_shared_part){0};
-    match_in_order(order > 0 ? b : a, order > 0 ? a : b, workspace, part);
+    *part = match_in_order(order > 0 ? b : a, order > 0 ? a : b, workspace);
 
     rbir_box leading = part->a_box;
 

@@ -13,7 +13,8 @@ typedef struct rbir_shared_part {
     rbir_box a_box, b_box; /* in the pixels of each upright image */
 } rbir_shared_part;
 
-/* A workspace is aligned as malloc's memory is, needs no clearing, and may be used again. */
+/* A workspace is aligned as malloc's memory is, starts as zeros, and serves nothing but matching.
+ */
 size_t rbir_match_workspace_bytes(void);
 
 /* Swapping the sets only swaps the boxes. Returns part->is_shared. */

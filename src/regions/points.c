@@ -8,7 +8,9 @@
 #define ALIGNMENT 64
 /* Photos have about one in 100 pixels. Past this, only the finest are lost. */
 #define MAX_KEYPOINTS 16384
-#define ASKED_KEYPOINTS 800
+/* A larger query may hold the stored picture in a smaller part: 600 to 800 for most rasters. */
+#define LEAST_ASKED_KEYPOINTS 480
+#define PIXELS_PER_FURTHER_KEYPOINT 1250
 /* A query also takes the directions that have four fifths of the best one's votes. */
 #define MAX_ASKED_DOUBT 50
 
@@ -18,6 +20,9 @@
 #define SCALE_CLASSES 3
 /* The logarithm of 3.2 pixels. */
 #define FIRST_COARSE_SCALE 430
+/* A stored set has so many of 5 pixels or more, since a thumbnail keeps no finer ones. */
+#define RESERVED_COARSE 24
+#define RESERVED_SCALE 600
 
 /* Demerits are logarithms: RBIR_OCTAVE of them is as bad as half the contrast. */
 #define SECOND_IN_CELL 520
@@ -93,6 +98,7 @@ static void rank_keypoints(candidates *found, int count, rbir_raster_size size, 
     int32_t side = (int32_t)rbir_square_root((uint64_t)size.width * size.height / CELLS) + 1;
     int32_t columns = (size.width + side - 1) / side, rows = (size.height + side - 1) / side;
     uint16_t taken[MAX_CELLS][SCALE_CLASSES];
+    int coarse = 0;
 
     memset(taken, 0, sizeof taken[0] * columns * rows);
     for (int index = 0; index < count; index++)
@@ -105,6 +111,8 @@ static void rank_keypoints(candidates *found, int count, rbir_raster_size size, 
 
         found->order[index].key +=
             crowding_demerit(++taken[row * columns + column][asks ? class_of(point) : 0], asks);
+        if (!asks && point.scale >= RESERVED_SCALE && coarse++ < RESERVED_COARSE)
+            found->order[index].key = found->order[0].key;
     }
     rbir_sort_keyed(found->order, count, found->spare);
 }
@@ -138,6 +146,10 @@ static void add_directions(rbir_oriented_point point, const rbir_direction_votes
     }
 }
 
+static int asked_keypoints(rbir_raster_size size) {
+    return LEAST_ASKED_KEYPOINTS + size.width * size.height / PIXELS_PER_FURTHER_KEYPOINT;
+}
+
 void rbir_choose_points(const uint8_t *pixels, rbir_raster_size size, rbir_region_purpose purpose,
                         void *workspace, rbir_points *points) {
     candidates *found = (candidates *)((char *)workspace + -(uintptr_t)workspace % ALIGNMENT);
@@ -154,7 +166,7 @@ void rbir_choose_points(const uint8_t *pixels, rbir_raster_size size, rbir_regio
         RBIR_KERNEL(rbir_find_keypoints)(space, asks, scratch, found->keypoints, MAX_KEYPOINTS);
 
     rank_keypoints(found, count, size, asks);
-    count = rbir_min(count, asks ? ASKED_KEYPOINTS : RBIR_STORED_ENTRIES);
+    count = rbir_min(count, asks ? asked_keypoints(size) : RBIR_STORED_ENTRIES);
     points->count = 0;
     for (int first = 0; first < count; first += RBIR_BATCH) {
         rbir_oriented_point batch[RBIR_BATCH];

@@ -1,7 +1,7 @@
 /*
  * Spends a query's entries. Each word of each region has a cost, which grows as a stored copy gets
- * less likely to have it, and the cheapest are asked. A picture with few regions, such as a logo,
- * thus asks many words for each.
+ * less likely to have it and as strangers get more so, and the cheapest are asked. A picture with
+ * few regions, such as a logo, thus asks many words for each, and the common ones too.
  */
 #include "regions/probes.h"
 
@@ -16,6 +16,9 @@
 #define PER_2_OF_LEAN 5
 #define OTHER_WORD 8
 #define PER_256_OF_DISTANCE 12
+/* A common word, as of a straight edge, makes a search read much and tells little. */
+#define HARMLESS_COMMONNESS 40
+#define PER_8_OF_COMMONNESS 3
 
 static const uint8_t RANKS[RBIR_WORD_CHOICES][RBIR_CODEBOOKS] = {
     {0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {2, 0, 0}, {0, 2, 0}, {0, 0, 2}, {1, 1, 0},
@@ -35,9 +38,20 @@ static int32_t point_cost(const rbir_points *chosen, int index) {
            point.doubt * PER_16_OF_DOUBT / 16;
 }
 
+static void look_up_commonness(const rbir_codes *codes,
+                               int16_t commonness[][RBIR_NEAREST_CENTROIDS][RBIR_BATCH]) {
+    for (int codebook = 0; codebook < RBIR_CODEBOOKS; codebook++)
+        for (int rank = 0; rank < RBIR_NEAREST_CENTROIDS; rank++)
+            for (int lane = 0; lane < RBIR_BATCH; lane++)
+                commonness[codebook][rank][lane] =
+                    rbir_region_commonness[codebook * RBIR_CENTROIDS +
+                                           (uint8_t)codes->nearest[codebook][rank][lane]];
+}
+
 static void price_words(const rbir_codes *restrict codes, const int32_t *restrict point_costs,
                         int flip, uint8_t costs[restrict RBIR_WORD_CHOICES][RBIR_BATCH]) {
     int16_t base[RBIR_BATCH], excess[RBIR_CODEBOOKS][RBIR_NEAREST_CENTROIDS][RBIR_BATCH];
+    int16_t commonness[RBIR_CODEBOOKS][RBIR_NEAREST_CENTROIDS][RBIR_BATCH];
 
     /* The other flip is likely only where its lean, which is negative, is small. */
     for (int lane = 0; lane < RBIR_BATCH; lane++)
@@ -53,12 +67,18 @@ static void price_words(const rbir_codes *restrict codes, const int32_t *restric
                 excess[codebook][rank][lane] =
                     (int16_t)rbir_clamp(farther * PER_256_OF_DISTANCE / 256, 0, NEVER);
             }
+    look_up_commonness(codes, commonness);
     for (int choice = 0; choice < RBIR_WORD_CHOICES; choice++)
         for (int lane = 0; lane < RBIR_BATCH; lane++) {
             int16_t cost = (int16_t)(base[lane] + (choice > 0 ? OTHER_WORD : 0));
+            int16_t surplus = -HARMLESS_COMMONNESS;
 
-            for (int codebook = 0; codebook < RBIR_CODEBOOKS; codebook++)
+            for (int codebook = 0; codebook < RBIR_CODEBOOKS; codebook++) {
                 cost = (int16_t)(cost + excess[codebook][RANKS[choice][codebook]][lane]);
+                surplus = (int16_t)(surplus + commonness[codebook][RANKS[choice][codebook]][lane]);
+            }
+            surplus = (int16_t)((surplus > 0 ? surplus : 0) * PER_8_OF_COMMONNESS);
+            cost = (int16_t)(cost + (surplus >> 3));
             costs[choice][lane] = (uint8_t)(cost < NEVER ? cost : NEVER);
         }
 }

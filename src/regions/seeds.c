@@ -28,7 +28,7 @@ static int skip_lower_words(const rbir_regionset *set, int index, uint32_t word)
     return index;
 }
 
-static int find_pairs(const rbir_regionset *a, const rbir_regionset *b, rbir_seeds *seeds) {
+bool rbir_find_pairs(const rbir_regionset *a, const rbir_regionset *b, rbir_seeds *seeds) {
     int count = 0;
 
     for (int in_a = 0, in_b = 0; in_a < a->count; in_a++) {
@@ -51,16 +51,13 @@ static int find_pairs(const rbir_regionset *a, const rbir_regionset *b, rbir_see
             seeds->pairs[count++] = (rbir_region_pair){first.pose, second.pose, distance};
         }
     }
-    return count;
+    seeds->pair_count = count;
+    return rbir_pairs_may_match(seeds->pairs, count);
 }
 
-bool rbir_find_seeds(const rbir_regionset *a, const rbir_regionset *b, rbir_seeds *seeds) {
-    int pairs = find_pairs(a, b, seeds);
-
-    if (!rbir_pairs_may_match(seeds->pairs, pairs))
-        return false;
-    rbir_sort_keyed(seeds->order, pairs, seeds->order + pairs);
-    seeds->count = rbir_min(pairs, RBIR_MAX_SEEDS);
+void rbir_choose_seeds(rbir_seeds *seeds) {
+    rbir_sort_keyed(seeds->order, seeds->pair_count, seeds->order + seeds->pair_count);
+    seeds->count = rbir_min(seeds->pair_count, RBIR_MAX_SEEDS);
     for (int seed = 0; seed < seeds->count; seed++) {
         rbir_region_pair pair = seeds->pairs[seeds->order[seed].item];
 
@@ -76,7 +73,6 @@ bool rbir_find_seeds(const rbir_regionset *a, const rbir_regionset *b, rbir_seed
             seeds->support[other] += agree;
         }
     }
-    return true;
 }
 
 int rbir_take_seeds(rbir_seeds *seeds, int least_support, rbir_link *links) {

@@ -13,14 +13,17 @@
 typedef struct rbir_seeds {
     rbir_region_pair pairs[RBIR_MAX_PAIRS];
     rbir_keyed order[2 * RBIR_MAX_PAIRS];
-    int count;
+    int pair_count, count;
     rbir_proposal proposals[RBIR_MAX_SEEDS];
     bool agree[RBIR_MAX_SEEDS][RBIR_MAX_SEEDS];
     int support[RBIR_MAX_SEEDS]; /* how many others agree; 0 once the seed is spent */
 } rbir_seeds;
 
 /* Returns false if the sets fail the first check. */
-bool rbir_find_seeds(const rbir_regionset *a, const rbir_regionset *b, rbir_seeds *seeds);
+bool rbir_find_pairs(const rbir_regionset *a, const rbir_regionset *b, rbir_seeds *seeds);
+
+/* Makes seeds of the best of the pairs that were found. */
+void rbir_choose_seeds(rbir_seeds *seeds);
 
 /*
  * Spends the seed with the most support, if it has that much, and a few that agree with it. Returns

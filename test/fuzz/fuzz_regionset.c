@@ -33,7 +33,7 @@ static void match(const uint8_t *a, size_t a_size, const uint8_t *b, size_t b_si
         return;
     }
     if (!workspace)
-        workspace = malloc(rbir_match_workspace_bytes());
+        workspace = calloc(1, rbir_match_workspace_bytes());
     rbir_match(&first, &second, workspace, &(rbir_shared_part){0});
 }
 

@@ -116,22 +116,27 @@ static inline bool test_box_is_within(rbir_box box, rbir_box frame) {
            frame.top <= box.top && box.top <= box.bottom && box.bottom <= frame.bottom;
 }
 
-/* Matches two checked sets both ways, and aborts if a promise of match.h is broken. */
+/*
+ * Matches two checked sets both ways, and aborts if a promise of match.h is broken. One way has a
+ * workspace that remembers earlier sets, and the other a fresh one.
+ */
 static inline rbir_shared_part test_match(const rbir_regionset *a, const rbir_regionset *b) {
-    static void *workspace;
+    static void *workspace, *fresh;
     rbir_shared_part part, swapped;
     bool passes = test_first_check(a, b);
 
     if (!workspace) {
-        workspace = malloc(rbir_match_workspace_bytes());
-        test_require(workspace != NULL);
-        memset(workspace, 0x5b, rbir_match_workspace_bytes());
+        workspace = calloc(1, rbir_match_workspace_bytes());
+        fresh = calloc(1, rbir_match_workspace_bytes());
+        test_require(workspace != NULL && fresh != NULL);
     }
     test_require(passes == test_first_check(b, a));
 
     bool is_shared = rbir_match(a, b, workspace, &part);
 
-    test_require(is_shared == rbir_match(b, a, workspace, &swapped) && is_shared == part.is_shared);
+    test_require(is_shared == rbir_match(b, a, fresh, &swapped) && is_shared == part.is_shared);
+    if (passes)
+        memset(fresh, 0, rbir_match_workspace_bytes());
     test_require(part.matches == swapped.matches && part.mirrored == swapped.mirrored);
     test_require(memcmp(&part.a_box, &swapped.b_box, sizeof part.a_box) == 0);
     test_require(memcmp(&part.b_box, &swapped.a_box, sizeof part.b_box) == 0);

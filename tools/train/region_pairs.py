@@ -33,6 +33,7 @@ class Samples:
 
     stored: Floats
     strengths: Floats  # of the stored ones
+    edited: Floats  # all regions of the edits
     first: Floats
     second: Floats
 
@@ -99,7 +100,7 @@ def same_regions(
 
 
 def sample(paths: list[Path], edits: int, dice: np.random.Generator) -> Samples:
-    stored, strengths, first, second = [], [], [], []
+    stored, strengths, views, first, second = [], [], [], [], []
     for path in paths:
         photo = Image.open(path).convert("L")
         scale = min(1.3, math.sqrt(dice.uniform(150_000, 175_000) / (photo.width * photo.height)))
@@ -111,7 +112,8 @@ def sample(paths: list[Path], edits: int, dice: np.random.Generator) -> Samples:
             view, matrix, shift = edited(photo, dice)
             other = regions_of(view, TO_ASK)
             in_own, in_other = same_regions(own, other, matrix, shift)
+            views.append(other.features)
             first.append(own.features[in_own])
             second.append(other.features[in_other])
-    parts = stored, strengths, first, second
+    parts = stored, strengths, views, first, second
     return Samples(*(np.concatenate(part).astype(np.float32) for part in parts))

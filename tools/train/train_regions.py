@@ -20,6 +20,7 @@ SHIFT = 10
 WORD_SPREAD, LEAN_SPREAD = 30, 30
 STRENGTH_WEIGHT = -4  # as RBIR_LETTERING_STRENGTH_WEIGHT
 PHOTOS_TAKEN_FOR_LETTERING = 0.15
+COMMONNESS_PER_DOUBLING = 8
 
 
 def folded(features: Floats) -> Floats:
@@ -52,21 +53,34 @@ def components(samples: Samples) -> tuple[Floats, Floats, Floats]:
     return columns[:, order], ratios[order], columns[:, -1]
 
 
+def nearest_centers(points: Floats, centers: Floats) -> Integers:
+    chunks = np.array_split(points, 100)
+    return np.concatenate(
+        [((centers**2).sum(axis=1) - 2 * chunk @ centers.T).argmin(axis=1) for chunk in chunks]
+    )
+
+
 def centroids_of(points: Floats, dice: np.random.Generator) -> Floats:
     """Lloyd's k-means."""
     points = dice.permutation(points.astype(np.float32))[:100_000]
     centers = points[:CENTROIDS]
     for _ in range(25):
-        nearest = np.concatenate(
-            [
-                ((centers**2).sum(axis=1) - 2 * chunk @ centers.T).argmin(axis=1)
-                for chunk in np.array_split(points, 100)
-            ]
-        )
+        nearest = nearest_centers(points, centers)
         sums = [np.bincount(nearest, column, CENTROIDS) for column in points.T]
         counts = np.bincount(nearest, minlength=CENTROIDS).clip(1)
         centers = (np.array(sums) / counts).T.astype(np.float32)
     return centers
+
+
+def commonness_of(points: Floats, centroids: Floats) -> Floats:
+    """For each centroid, the logarithm of how many regions share a word with one of its own."""
+    codes = list(
+        map(nearest_centers, np.hsplit(points, CODEBOOKS), np.vsplit(centroids, CODEBOOKS))
+    )
+    words = np.ravel_multi_index(codes, (CENTROIDS,) * CODEBOOKS)
+    sharing = np.bincount(words)[words]
+    means = [np.bincount(code, sharing) / np.bincount(code) for code in codes]
+    return COMMONNESS_PER_DOUBLING * np.log2(np.concatenate(means))
 
 
 def lettering_row(samples: Samples, lettering: Floats) -> tuple[Floats, float]:
@@ -90,12 +104,15 @@ def lettering_row(samples: Samples, lettering: Floats) -> tuple[Floats, float]:
     return np.append(weights[:-1], np.zeros(HALF)), round(offset)
 
 
-def train(
-    samples: Samples, lettering: Floats, dice: np.random.Generator
-) -> tuple[Integers, Integers, Integers]:
+def in_usual_flip(features: Floats, lean: Floats) -> Floats:
+    terms = folded(features)
+    terms[terms @ lean < 0, HALF:] *= -1
+    return terms
+
+
+def train(samples: Samples, lettering: Floats, dice: np.random.Generator) -> list[Integers]:
     columns, ratios, lean = components(samples)
-    stored = folded(samples.stored)
-    stored[stored @ lean < 0, HALF:] *= -1
+    stored = in_usual_flip(samples.stored, lean)
     columns /= (stored @ columns.astype(np.float32)).std(axis=0)
 
     # Each codebook gets every third component, half whitened, so that all are about as good.
@@ -113,7 +130,11 @@ def train(
     projection[:, -2], offsets[-2] = lettering_row(samples, lettering)
     points = (values[:, : len(dealt)] + offsets[: len(dealt)]) // 2**SHIFT
     centroids = np.vstack([centroids_of(part, dice) for part in np.hsplit(points, CODEBOOKS)])
-    return projection.T.astype(int), offsets.astype(int), centroids.round().astype(int)
+    # Edited views add the straight edges that frames, borders and banners give a reuse.
+    others = in_usual_flip(samples.edited, lean) @ projection[:, : len(dealt)].astype(np.float32)
+    points = np.vstack([points, (others + offsets[: len(dealt)]) // 2**SHIFT])
+    tables = projection.T, offsets, centroids, commonness_of(points, centroids)
+    return [table.round().astype(int) for table in tables]
 
 
 def main() -> None:
@@ -127,6 +148,7 @@ def main() -> None:
         "const int16_t rbir_region_projection[RBIR_PROJECTION_ROWS][RBIR_FEATURES]",
         "const int32_t rbir_region_offsets[RBIR_PROJECTION_ROWS]",
         "const int16_t rbir_region_centroids[RBIR_ALL_CENTROIDS][RBIR_CODEBOOK_DIMENSIONS]",
+        "const uint8_t rbir_region_commonness[RBIR_ALL_CENTROIDS]",
     ]
     definitions = list(map(array, declarations, train(samples, lettering, dice)))
     job = "The projection and the codebooks."

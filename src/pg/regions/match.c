@@ -5,9 +5,10 @@
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "nodes/pathnodes.h"
+#include "utils/geo_decls.h"
+#include "utils/memutils.h"
 #include "utils/selfuncs.h"
 
-#include "pg/image.h"
 #include "regions/match.h"
 
 /* A picture has a few copies however large the table is, since strangers do not match. */
@@ -15,11 +16,14 @@
 #define MOST_SELECTIVITY 0.01
 
 static rbir_shared_part match_arguments(FunctionCallInfo fcinfo) {
+    static void *workspace;
     rbir_regionset a = PG_GETARG_REGIONSET(0), b = PG_GETARG_REGIONSET(1);
     rbir_shared_part part;
 
     CHECK_FOR_INTERRUPTS();
-    rbir_match(&a, &b, rbir_workspace(rbir_match_workspace_bytes()), &part);
+    if (!workspace)
+        workspace = MemoryContextAllocZero(TopMemoryContext, rbir_match_workspace_bytes());
+    rbir_match(&a, &b, workspace, &part);
     return part;
 }
 

@@ -8,11 +8,19 @@
 #include "skregions/storage/posting.h"
 #include "skregions/storage/reader.h"
 
-/* Pages are pinned this far ahead, so that memory delivers them while others are searched. */
-#define PINNED_AHEAD 4
+/*
+ * A visit waits for memory twice: for the page's header, and then for the postings that the header
+ * points to. Each is asked for this many visits early, and the page is pinned in between.
+ */
+#define HEADERS_AHEAD 12
+#define PINNED_AHEAD 5
 #define CACHE_LINE 64
+/* The CPU fetches the rest of a longer stretch by itself. */
+#define MOST_PREFETCHED_BYTES 1024
+/* The links of so many words are sought in step, so that their cache misses overlap. */
+#define WORDS_AT_ONCE 16
 
-/* A posting page, and the first of the query's words that it may hold. */
+/* A page, and the first of the query's words that it may hold. */
 typedef struct visit {
     skregions_place place;
     uint32 last_word;
@@ -20,17 +28,16 @@ typedef struct visit {
     Buffer buffer;
 } visit;
 
-/* The first of these links whose pages may hold the word. */
-static uint32 find_link(const skregions_directory_page *page, skregions_slots slots, uint32 word) {
-    uint32 from = slots.first, count = slots.end - slots.first;
-
-    while (count > 1) {
-        uint32 half = count / 2;
-
-        from += page->links[from + half - 1].last_word < word ? half : 0;
-        count -= half;
-    }
-    return from + (count == 1 && page->links[from].last_word < word);
+/* For each word, the first of these links whose pages may hold it. There is at least one link. */
+static void find_links(const skregions_directory_page *page, skregions_slots slots,
+                       const uint32 *words, int word_count, uint32 *found) {
+    for (int i = 0; i < word_count; i++)
+        found[i] = slots.first;
+    for (uint32 count = slots.end - slots.first; count > 1; count -= count / 2)
+        for (int i = 0; i < word_count; i++)
+            found[i] += (page->links[found[i] + count / 2 - 1].last_word < words[i]) * (count / 2);
+    for (int i = 0; i < word_count; i++)
+        found[i] += page->links[found[i]].last_word < words[i];
 }
 
 /* Lists the links that lead to the query's words from this one on. A link's last word may go on. */
@@ -38,16 +45,22 @@ static int plan_visits(const skregions_index *index, const skregions_run *run,
                        const skregions_directory_page *page, const skregions_query *query, int word,
                        visit *visits) {
     skregions_slots slots = skregions_posting_slots(index, run, page);
-    int count = 0;
+    uint32 found[WORDS_AT_ONCE];
+    int count = 0, first_found = word, end_found = word;
 
-    for (; word < query->word_count; slots.first++) {
+    while (word < query->word_count && slots.first < slots.end) {
         uint32 last_word;
 
-        slots.first = find_link(page, slots, query->words[word]);
+        if (word >= end_found) {
+            first_found = word;
+            end_found = Min(word + WORDS_AT_ONCE, query->word_count);
+            find_links(page, slots, query->words + word, end_found - word, found);
+        }
+        slots.first = Max(slots.first, found[word - first_found]);
         if (slots.first == slots.end)
             break;
         last_word = page->links[slots.first].last_word;
-        visits[count++] = (visit){skregions_follow_link(index, run, page, slots.first), last_word,
+        visits[count++] = (visit){skregions_follow_link(index, run, page, slots.first++), last_word,
                                   word, InvalidBuffer};
         while (word < query->word_count && query->words[word] < last_word)
             word++;
@@ -65,20 +78,16 @@ static uint32 find_stretch(const skregions_posting_page *page, uint64 key) {
     return below * SKREGIONS_FENCE_STRIDE;
 }
 
-static void prefetch_header(Buffer buffer) {
-    __builtin_prefetch(rbir_page(buffer));
-    __builtin_prefetch((const char *)rbir_page(buffer) + CACHE_LINE);
-}
-
 /* Only a hint, so the page need not be locked. */
 static void prefetch_postings(Buffer buffer, uint32 word) {
     const skregions_posting_page *page = rbir_page(buffer);
-    uint32 offset = word - Min(word, page->first_word);
-    const char *start =
-        (const char *)&page->postings[find_stretch(page, (uint64)offset << page->row_bits % 32)];
+    uint64 offset = word - Min(word, page->first_word);
+    uint32 first = find_stretch(page, offset << page->row_bits % 32);
+    uint32 end = find_stretch(page, (offset + 1) << page->row_bits % 32) + SKREGIONS_FENCE_STRIDE;
+    size_t bytes = Min((end - first) * sizeof(rbir_posting), MOST_PREFETCHED_BYTES);
 
-    for (size_t at = 0; at <= SKREGIONS_FENCE_STRIDE * sizeof page->postings[0]; at += CACHE_LINE)
-        __builtin_prefetch(start + at);
+    for (size_t at = 0; at <= bytes; at += CACHE_LINE)
+        __builtin_prefetch((const char *)&page->postings[first] + at);
 }
 
 static void search_word(const skregions_index *index, const skregions_part *part,
@@ -120,21 +129,16 @@ static void search_page(const skregions_index *index, const skregions_part *part
 
 static bool search_pages(skregions_index *index, const skregions_part *part, visit *visits,
                          int count, skregions_pairs *pairs) {
-    int pinned = 0;
+    int fetched = 0, pinned = 0;
 
     for (int i = 0; i < count; i++) {
         CHECK_FOR_INTERRUPTS();
+        for (; fetched < Min(i + HEADERS_AHEAD + 1, count); fetched++)
+            rbir_prefetch_block(index->relation, visits[fetched].place.block, CACHE_LINE,
+                                CACHE_LINE);
         for (; pinned < Min(i + PINNED_AHEAD + 1, count); pinned++) {
-            if (pinned + PINNED_AHEAD < count)
-                rbir_prefetch_block(index->relation, visits[pinned + PINNED_AHEAD].place.block,
-                                    CACHE_LINE, CACHE_LINE);
             visits[pinned].buffer = skregions_pin_recent(index, visits[pinned].place.block);
-            prefetch_header(visits[pinned].buffer);
-        }
-        if (i + PINNED_AHEAD / 2 < count) {
-            const visit *soon = &visits[i + PINNED_AHEAD / 2];
-
-            prefetch_postings(soon->buffer, pairs->query->words[soon->word]);
+            prefetch_postings(visits[pinned].buffer, pairs->query->words[visits[pinned].word]);
         }
         if (!skregions_lock_pinned(index, visits[i].buffer, visits[i].place)) {
             while (++i < pinned)
@@ -150,10 +154,10 @@ static bool search_pages(skregions_index *index, const skregions_part *part, vis
 /* Returns the number of visits below the page, or -1 if it is merged away. */
 static int descend(skregions_index *index, const skregions_run *run, const visit *from,
                    const skregions_query *query, visit *visits) {
-    Buffer buffer = skregions_lock_to_read(index, from->place);
+    Buffer buffer = skregions_pin_recent(index, from->place.block);
     int count;
 
-    if (!BufferIsValid(buffer))
+    if (!skregions_lock_pinned(index, buffer, from->place))
         return -1;
     count = plan_visits(index, run, rbir_page(buffer), query, from->word, visits);
     UnlockReleaseBuffer(buffer);
@@ -164,15 +168,25 @@ bool skregions_look_up_part(skregions_index *index, const skregions_part *part,
                             skregions_pairs *pairs) {
     const skregions_run *run = &part->run;
     visit root = {.place = skregions_root_place(run)};
-    visit *directories = palloc(2 * SKREGIONS_LINKS * sizeof(visit));
+    visit *directories = palloc(3 * SKREGIONS_LINKS * sizeof(visit));
     visit *leaves = directories + SKREGIONS_LINKS;
-    int count = descend(index, run, &root, pairs->query, directories);
+    int count = descend(index, run, &root, pairs->query, directories), planned = 0;
 
+    /* The leaves of many directories are searched together, which keeps the prefetching going. */
     for (int i = 0; i < count; i++) {
-        int leaf_count = descend(index, run, &directories[i], pairs->query, leaves);
+        int added;
 
-        if (leaf_count < 0 || !search_pages(index, part, leaves, leaf_count, pairs))
+        if (i + 1 < count)
+            rbir_prefetch_block(index->relation, directories[i + 1].place.block, 0, BLCKSZ);
+        added = descend(index, run, &directories[i], pairs->query, leaves + planned);
+        if (added < 0)
             return false;
+        planned += added;
+        if (planned < (int)SKREGIONS_LINKS && i + 1 < count)
+            continue;
+        if (!search_pages(index, part, leaves, planned, pairs))
+            return false;
+        planned = 0;
     }
     pfree(directories);
     return count >= 0;
