@@ -105,8 +105,8 @@ PARTS: dict[str, Reuse] = {
 FURTHER: dict[str, Reuse] = {
     "screenshot of a listing": diced(scenes.listing),
     "two listings of one photo": two_screenshots,
-    "seller's frame": diced(scenes.framed),
-    "tiled watermark": diced(scenes.tiled_watermark),
+    "seller's frame": diced(lambda p, dice: scenes.framed(p, dice, dice.randrange(100))),
+    "tiled watermark": diced(lambda p, dice: scenes.tiled_watermark(p, dice, dice.randrange(100))),
     "stretched by a quarter": plain(edits.resize(1.25, 1)),
     "stretched quarter": part(1 / 2, edits.resize(1, 1.25)),
     "gray quarter": part(1 / 2, ImageOps.grayscale),

@@ -81,27 +81,32 @@ def captioned(photo: Picture, dice: random.Random) -> Picture:
     return photo
 
 
-def tiled_watermark(photo: Picture, dice: random.Random) -> Picture:
-    """One agency's name in slanting rows, at any offset."""
-    side, size = 2 * max(photo.size), max(photo.size) // 18
+def tiled_watermark(photo: Picture, dice: random.Random, maker: int = 0) -> Picture:
+    """One agency's name in rows, at any offset. Each maker has a name and a style."""
+    style = random.Random(maker)
+    side, size = 2 * max(photo.size), max(photo.size) // style.randint(12, 26)
+    name, face, opacity = phrase(2, style), style.randrange(len(FACES)), style.randint(60, 170)
+    pitch, slant = int(size * style.uniform(2.2, 5)), style.choice([0, 30, 45, -25])
     marks = Image.new("L", (side, side))
-    for row, top in enumerate(range(dice.randrange(size * 3), side, size * 3)):
+    for row, top in enumerate(range(dice.randrange(pitch), side, pitch)):
         start = (-dice.randrange(size) - row % 2 * 4 * size, top)
-        ImageDraw.Draw(marks).text(start, "stockphoto    " * 6, 120, font(size))
+        ImageDraw.Draw(marks).text(start, f"{name}    " * 20, opacity, font(size, face))
     left, top = (side - photo.width) // 2, (side - photo.height) // 2
-    marks = marks.rotate(30, Image.BILINEAR).crop(
+    marks = marks.rotate(slant, Image.BILINEAR).crop(
         (left, top, left + photo.width, top + photo.height)
     )
     return Image.composite(Image.new("RGB", photo.size, "white"), photo, marks)
 
 
-def framed(photo: Picture, _: random.Random) -> Picture:
-    """One seller's template: a double frame and a banner."""
-    sheet = Image.new("RGB", (640, 640), "#c01820")
-    draw = ImageDraw.Draw(sheet)
-    draw.rounded_rectangle((14, 14, 626, 626), 24, outline="white", width=5)
-    sheet.paste(ImageOps.fit(photo, (560, 490)), (40, 40))
-    draw.text((320, 578), "FREE SHIPPING", "white", font(52), "mm")
+def framed(photo: Picture, _: random.Random, maker: int = 0) -> Picture:
+    """One seller's template: a double frame and a banner. Each maker has a slogan and a style."""
+    style = random.Random(maker)
+    sheet = Image.new("RGB", (640, 640), f"hsl({style.randrange(360)}, 70%, 40%)")
+    draw, margin = ImageDraw.Draw(sheet), style.randint(24, 60)
+    draw.rounded_rectangle((10, 10, 630, 630), style.randrange(40), None, "white", 4)
+    sheet.paste(ImageOps.fit(photo, (640 - 2 * margin, 530 - margin)), (margin, margin))
+    lettering = font(style.randint(28, 52), style.randrange(len(FACES)))
+    draw.text((320, 578), phrase(3, style).upper(), "white", lettering, "mm")
     return sheet
 
 

@@ -23,11 +23,15 @@
 #define ENOUGH_FOR_WHOLE 64
 #define ENOUGH_FOR_BADGE 150
 
+/* A copy in perspective leaves regions unlinked too, but stays within these. */
+#define MOST_UNDETAILED_WEIGHT 120
+#define MOST_MEAN_WEIGHT 8
+
 typedef struct weights {
     int32_t all;     /* however far a link is from where the map puts it */
     int32_t precise; /* less for each link that is off */
     int32_t detail;  /* the part of that which is neither lettering nor recurring */
-    int32_t recurring;
+    int32_t recurring, recurring_letters;
 } weights;
 
 /* Goes from 0 to ONE as part / whole goes from one percentage to the other. */
@@ -76,23 +80,24 @@ static bool recurs(const rbir_layout *layout, const rbir_link *link) {
 
 /* Where much recurs, as in a tiled watermark, some of the rest belongs to that pattern too. */
 static int32_t net_detail(weights sums) {
-    return sums.detail - sums.recurring / 3;
+    return sums.detail - sums.recurring / 3 - sums.recurring_letters / 5;
 }
 
-static weights weigh_links(const rbir_placing *placing) {
+/* From plenty of detail on, it no longer searches for recurrences. */
+static weights weigh_links(const rbir_placing *placing, int32_t plenty) {
     weights sums = {0};
 
     for (int index = 0; index < rbir_min(placing->count, MAX_WEIGHED_LINKS); index++) {
         const rbir_link *link = &placing->links[index];
         int32_t weight = (RBIR_LINKING_BITS + 1 - link->distance) * novelty(placing->links, index);
         int32_t precise = weight * precision(&placing->a.map, link) / ONE;
+        bool is_lettering = link->signature & RBIR_LETTERING_BIT;
 
         sums.all += weight;
         sums.precise += precise;
-        /* Far past enough, the search for recurrences would only cost time. */
-        if (net_detail(sums) <= 2 * ENOUGH_DETAIL * ONE && recurs(placing->a.own, link))
-            sums.recurring += precise;
-        else if (!(link->signature & RBIR_LETTERING_BIT))
+        if (net_detail(sums) <= plenty && recurs(placing->a.own, link))
+            *(is_lettering ? &sums.recurring_letters : &sums.recurring) += precise;
+        else if (!is_lettering)
             sums.detail += precise;
     }
     return sums;
@@ -128,11 +133,16 @@ static int32_t wholeness(const rbir_placing *placing, rbir_overlap a, rbir_overl
     return share * (ONE - ramp(contrary, 100, 16, 28)) / ONE;
 }
 
-static bool is_small_in(const rbir_placed_side *side, const rbir_placing *placing) {
-    rbir_box box = rbir_box_of_links(side, placing->links, placing->count);
-    int64_t area = (int64_t)(box.right - box.left) * (box.bottom - box.top);
+static int64_t area_of(rbir_box box) {
+    return (int64_t)(box.right - box.left) * (box.bottom - box.top);
+}
 
-    return 4 * area <= (int64_t)side->own->corner.x * side->own->corner.y;
+/* The links lie in a quarter of this picture, or all of the other picture in half of it. */
+static bool is_small_in(const rbir_placed_side *side, const rbir_placing *placing) {
+    int64_t whole = (int64_t)side->own->corner.x * side->own->corner.y;
+
+    return 4 * area_of(rbir_box_of_links(side, placing->links, placing->count)) <= whole ||
+           2 * area_of(rbir_box_of_other_frame(side)) <= whole;
 }
 
 /* Whether the links spread at least half as far across as along, whichever way they run. */
@@ -154,30 +164,60 @@ static bool is_compact(const rbir_link *links, int count) {
     return 25 * (xx * yy - xy * xy) >= 4 * (xx + yy) * (xx + yy);
 }
 
-static bool is_badge(const rbir_placing *placing) {
-    int among_a = rbir_regions_among_links(&placing->a, placing->links, placing->count);
-    int among_b = rbir_regions_among_links(&placing->b, placing->links, placing->count);
+/* How many regions could have been linked where the links lie. */
+static int regions_among_links(const rbir_placing *placing) {
+    return rbir_min(rbir_regions_among_links(&placing->a, placing->links, placing->count),
+                    rbir_regions_among_links(&placing->b, placing->links, placing->count));
+}
 
-    return 2 * placing->count >= rbir_min(among_a, among_b) &&
-           is_compact(placing->links, placing->count) &&
+static bool is_badge(const rbir_placing *placing, int among) {
+    return 2 * placing->count >= among && is_compact(placing->links, placing->count) &&
            (is_small_in(&placing->a, placing) || is_small_in(&placing->b, placing));
 }
 
+/*
+ * The detail, less what one watermark or frame on two different photos would explain. The links of
+ * such an overlay enclose photographic regions that differ.
+ */
+static int32_t detail_beyond_overlay(const rbir_placing *placing, weights sums, int enclosed,
+                                     int among) {
+    int32_t conflict = ramp(enclosed, 100, 20, 60), detail = net_detail(sums);
+    int32_t mean_weight = sums.precise / rbir_min(placing->count, MAX_WEIGHED_LINKS);
+
+    /* Most of the links are lettering, or recur. */
+    if (conflict > 0) {
+        sums = weigh_links(placing, INT32_MAX);
+
+        int32_t drawn = rbir_max(0, (sums.precise - sums.detail) / ONE - MOST_UNDETAILED_WEIGHT);
+
+        detail = rbir_min(net_detail(sums), sums.detail - drawn * conflict);
+    }
+    /* They agree so well that a copy would have left little unlinked. */
+    detail -= 3 * rbir_max(0, enclosed - 2 * placing->count) *
+              rbir_max(0, mean_weight - MOST_MEAN_WEIGHT * ONE);
+    /* They are few and far between. */
+    return detail - rbir_max(0, among - 5 * placing->count) * ONE / 3;
+}
+
 rbir_evidence rbir_weigh_evidence(const rbir_placing *placing) {
-    weights sums = weigh_links(placing);
-    int32_t strength = net_detail(sums) / ENOUGH_DETAIL;
+    weights sums = weigh_links(placing, 2 * ENOUGH_DETAIL * ONE);
+    int32_t detail = net_detail(sums) / ENOUGH_DETAIL;
     int32_t whole = (sums.all + sums.precise + sums.detail) / 2 / ENOUGH_FOR_WHOLE;
     int32_t badge = sums.precise / ENOUGH_FOR_BADGE;
 
-    if (strength < RBIR_ENOUGH_EVIDENCE && whole < RBIR_ENOUGH_EVIDENCE)
-        return (rbir_evidence){strength, false};
+    if (detail < RBIR_ENOUGH_EVIDENCE && whole < RBIR_ENOUGH_EVIDENCE)
+        return (rbir_evidence){detail, false};
 
     rbir_overlap a = rbir_survey_overlap(&placing->a, placing->links, placing->count);
     rbir_overlap b = rbir_survey_overlap(&placing->b, placing->links, placing->count);
+    int among = regions_among_links(placing), enclosed = rbir_min(a.enclosed, b.enclosed);
 
+    detail = detail_beyond_overlay(placing, sums, enclosed, among) / ENOUGH_DETAIL;
     whole = whole * wholeness(placing, a, b) / ONE * evenness(&placing->a.map) / ONE;
-    strength = rbir_max(whole, strength);
-    if (badge > strength && is_badge(placing))
+
+    int32_t strength = rbir_max(whole, detail);
+
+    if (badge > strength && is_badge(placing, among))
         strength = badge;
     return (rbir_evidence){strength, linked_share(a, b, 0, 65) == ONE};
 }

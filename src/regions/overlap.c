@@ -31,6 +31,11 @@ static rbir_frame_point place_of(const rbir_placed_region *region) {
     return (rbir_frame_point){region->x, region->y};
 }
 
+static bool lies_in(rbir_box box, const rbir_placed_region *region) {
+    return region->x >= box.left && region->x <= box.right && region->y >= box.top &&
+           region->y <= box.bottom;
+}
+
 static bool is_inside(const rbir_placed_side *side, const rbir_placed_region *region) {
     rbir_frame_point at = rbir_map_point(&side->map, place_of(region));
 
@@ -80,6 +85,7 @@ rbir_overlap rbir_survey_overlap(const rbir_placed_side *side, const rbir_link *
         return overlap;
 
     grid cells = grid_over(box, overlap.expected);
+    rbir_box linked = rbir_box_of_links(side, links, count);
 
     for (int index = 0; index < count; index++)
         is_linked[cell_of(&cells, rbir_center_of(own_pose(side, &links[index])))] = true;
@@ -88,11 +94,13 @@ rbir_overlap rbir_survey_overlap(const rbir_placed_side *side, const rbir_link *
             continue;
 
         int cell = cell_of(&cells, place_of(region));
+        bool is_contrary = !is_linked[cell] &&
+                           !(side->own->views[region->first_view].signature & RBIR_LETTERING_BIT);
 
         overlap.cells += !is_seen[cell];
         overlap.linked_cells += !is_seen[cell] && is_linked[cell];
-        overlap.contrary += !is_linked[cell] &&
-                            !(side->own->views[region->first_view].signature & RBIR_LETTERING_BIT);
+        overlap.contrary += is_contrary;
+        overlap.enclosed += is_contrary && lies_in(linked, region);
         is_seen[cell] = true;
     }
     return overlap;
@@ -132,10 +140,9 @@ int rbir_regions_among_links(const rbir_placed_side *side, const rbir_link *link
         most = rbir_max(most, size);
     }
     for (int index = 0; index < side->own->count; index++) {
-        rbir_placed_region region = side->own->regions[index];
+        const rbir_placed_region *region = &side->own->regions[index];
 
-        among += region.x >= box.left && region.x <= box.right && region.y >= box.top &&
-                 region.y <= box.bottom && region.size >= least && region.size <= most;
+        among += lies_in(box, region) && region->size >= least && region->size <= most;
     }
     return among;
 }

@@ -17,6 +17,7 @@ typedef struct rbir_overlap {
     /* Of the cells of a grid that hold expected regions: all, and those with a link. */
     int cells, linked_cells;
     int contrary; /* expected regions in cells without a link, lettering aside */
+    int enclosed; /* those of the contrary ones that lie in the box of the links */
 } rbir_overlap;
 
 rbir_overlap rbir_survey_overlap(const rbir_placed_side *side, const rbir_link *links, int count);

@@ -78,6 +78,14 @@ static int thumbnail_of_gravel(int32_t x, int32_t y) {
     return sum / 36;
 }
 
+/* One ornate frame around scenes that differ from one multiple of 1,000 pixels to the next. */
+static int framed(int32_t x, int32_t y) {
+    int32_t across = x % (1000 << 8);
+    bool is_inside = abs((across >> 8) - 240) < 200 && abs((y >> 8) - 180) < 140;
+
+    return terrain(is_inside ? x : across, y);
+}
+
 static int checkers(int32_t x, int32_t y) {
     return (x >> 11 ^ y >> 11) & 1 ? 255 : 0;
 }
@@ -236,6 +244,14 @@ static void test_shared_lettering_is_no_shared_part(void **state) {
     assert_true(match_view(upright(text, 100, 60, 300, 240), ASK).is_shared);
 }
 
+static void test_a_shared_frame_is_no_shared_part(void **state) {
+    (void)state;
+    extract(upright(framed, 0, 0, 480, 360), STORE, &a);
+    for (int32_t left = 1000; left <= 4000; left += 1000)
+        assert_false(match_view(upright(framed, left, 0, 480, 360), ASK).is_shared);
+    assert_true(match_view(upright(framed, 30, 20, 400, 300), ASK).is_shared);
+}
+
 static void test_a_featureless_picture_has_no_regions(void **state) {
     (void)state;
     extract(upright(ramp, 0, 0, 480, 360), STORE, &a);
@@ -333,6 +349,7 @@ int main(void) {
         cmocka_unit_test(test_a_thumbnail_of_a_grainy_picture_is_found),
         cmocka_unit_test(test_a_match_follows_a_change_of_the_frame_alone),
         cmocka_unit_test(test_shared_lettering_is_no_shared_part),
+        cmocka_unit_test(test_a_shared_frame_is_no_shared_part),
         cmocka_unit_test(test_a_featureless_picture_has_no_regions),
         cmocka_unit_test(test_every_shape_gives_a_valid_set),
         cmocka_unit_test(test_a_repeating_pattern_gives_few_entries),
