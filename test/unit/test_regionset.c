@@ -149,8 +149,8 @@ static void test_lettering_counts_only_as_a_badge(void **state) {
     assert_true(matches_with_band(200, 200, RBIR_LETTERING_BIT));
 }
 
-/* Four distinct regions of 250 are shared, and this many more that all look alike. */
-static bool matches_beside_pattern(int alike) {
+/* In a band, four distinct regions of 250 are shared, and this many more that all look alike. */
+static bool matches_beside_pattern(int alike, int band_height) {
     uint64_t seed = 5;
 
     for (int index = 0; index < 250; index++) {
@@ -160,8 +160,13 @@ static bool matches_beside_pattern(int alike) {
         second[index].signature &= ~RBIR_LETTERING_BIT;
         if (index >= 4 && index < 4 + alike)
             first[index].signature = 0;
-        if (index < 4 + alike)
+        if (index < 4 + alike) {
+            rbir_region_pose pose = rbir_unpack_pose(first[index].pose);
+
+            pose.y %= band_height;
+            first[index].pose = rbir_pack_pose(pose);
             second[index] = first[index];
+        }
     }
     test_write_set(SQUARE, first, 250, &a);
     test_write_set(SQUARE, second, 250, &b);
@@ -170,8 +175,13 @@ static bool matches_beside_pattern(int alike) {
 
 static void test_a_shared_pattern_discounts_a_little_detail(void **state) {
     (void)state;
-    assert_true(matches_beside_pattern(0));
-    assert_false(matches_beside_pattern(20));
+    assert_true(matches_beside_pattern(0, 20));
+    assert_false(matches_beside_pattern(20, 20));
+}
+
+static void test_a_little_detail_does_not_count_if_scattered(void **state) {
+    (void)state;
+    assert_false(matches_beside_pattern(0, RBIR_POSE_UNITS));
 }
 
 /* Each entry pairs with four and agrees with all. Without bounds this would not end. */
@@ -205,6 +215,7 @@ int main(void) {
         cmocka_unit_test(test_boxes_follow_the_map),
         cmocka_unit_test(test_lettering_counts_only_as_a_badge),
         cmocka_unit_test(test_a_shared_pattern_discounts_a_little_detail),
+        cmocka_unit_test(test_a_little_detail_does_not_count_if_scattered),
         cmocka_unit_test(test_the_largest_sets_of_one_region),
     };
 

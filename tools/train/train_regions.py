@@ -80,7 +80,8 @@ def commonness_of(points: Floats, centroids: Floats) -> Floats:
     words = np.ravel_multi_index(codes, (CENTROIDS,) * CODEBOOKS)
     sharing = np.bincount(words)[words]
     means = [np.bincount(code, sharing) / np.bincount(code) for code in codes]
-    return COMMONNESS_PER_DOUBLING * np.log2(np.concatenate(means))
+    doublings: Floats = np.log2(np.concatenate(means))
+    return doublings * COMMONNESS_PER_DOUBLING
 
 
 def lettering_row(samples: Samples, lettering: Floats) -> tuple[Floats, float]:
