@@ -57,6 +57,10 @@ def mixed_table(millions: int) -> str:
     return name
 
 
+def tenth_of(table: str) -> str:
+    return corpus.table(f"{table}_tenth", f"SELECT * FROM {table} WHERE hashint4(id) % 10 = 0")
+
+
 def buffers_of(table: str, query: str, settings: dict[str, str], parameters: list[bytes]) -> float:
     """The mean of a new connection, in all of the table's indexes."""
     count = f"""SELECT sum(pg_stat_get_xact_blocks_fetched(indexrelid))
@@ -76,8 +80,11 @@ def show(table: str, contestants: list[Contestant], rounds: int = 2) -> None:
 
 
 def sizes(*millions: str) -> None:
-    """HNSW, whose build takes too long, is left out of the mixed tables."""
-    tables = [mixed_table(int(size)) for size in millions] or [corpus.rows("photo"), large_table()]
+    """HNSW, whose build takes too long, is left out of the mixed tables. A size of 1 is a tenth
+    of the 10 million."""
+    tables = [
+        tenth_of(mixed_table(10)) if size == "1" else mixed_table(int(size)) for size in millions
+    ] or [corpus.rows("photo"), large_table()]
     for table in tables:
         with connect() as db:
             heading(f"Top 10 of {table}, shared_buffers {value_of(db, 'SHOW shared_buffers')}")
