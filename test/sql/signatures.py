@@ -61,6 +61,17 @@ def generate(db, scheme, count, seed=0, clusters=20):
     return [f"{scheme}:{row.tobytes().hex()}" for row in np.packbits(bits, axis=1)]
 
 
+def photos_in_a_cube(count):
+    """Signatures of photo that differ only in themes, in eight ways. Their bounds are tight."""
+    places = np.random.default_rng(0).uniform(-3, 3, (count, 8))
+    shifts = np.floor(places[:, np.arange(32) // 4] + np.arange(32) % 4 / 4).astype(int)
+    weights = np.zeros((count, 4, 64), np.uint8)
+    weights[:, :3, 0] = 255
+    weights[:, 3] = np.hstack([4 + shifts, 4 - shifts])
+    weights[:, 3, -1] -= 1
+    return [f"photo:{row.tobytes().hex()}" for row in weights]
+
+
 def create_table(db, table, scheme, count, seed=0, clusters=20):
     """Creates and fills a table of id, from 1, and sig. Returns the signatures."""
     generated = generate(db, scheme, count, seed, clusters)

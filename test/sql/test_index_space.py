@@ -93,6 +93,33 @@ def test_open_scans_meet_each_row_once(db, sigs):
             assert sorted(rows) == sorted(expected), name
 
 
+@pytest.mark.parametrize("change", ["merge", "split"])
+def test_later_rounds_find_rows_that_have_moved_to_clusters_once_far(db, change):
+    """A scan passes over the clusters that its earlier rounds have found to be far."""
+    sigs = signatures.photos_in_a_cube(ROWS)
+    db.execute(CREATE)
+    with db.cursor().copy("COPY t (id, sig) FROM STDIN") as copy:
+        copy.write("".join(f"{number}\t{sig}\n" for number, sig in enumerate(sigs)))
+    db.execute("CREATE INDEX ON t USING skgraph (sig)")
+    db.execute("DELETE FROM t WHERE id % 4 > 0")
+    queries = [f"SELECT sig <-> '{sig}', id FROM t ORDER BY 1" for sig in sigs[:30]]
+    expected = [by_sequential_scan(db, query) for query in queries]
+    with psycopg.connect(dbname=db.info.dbname, options="-c enable_seqscan=off") as reader:
+        for number, query in enumerate(queries):
+            reader.execute(f"DECLARE scan_{number} NO SCROLL CURSOR FOR {query}")
+            reader.execute(f"MOVE 1 IN scan_{number}")
+        used = "SELECT count(*) FROM skgraph_clusters('t_sig_idx') WHERE members > 0"
+        (before,) = db.execute(used).fetchone()
+        if change == "merge":
+            db.execute("VACUUM (TRUNCATE off) t")
+        else:
+            db.execute("INSERT INTO t SELECT -1, 0, sig FROM t, generate_series(1, 2)")
+        assert abs(db.execute(used).fetchone()[0] - before) > before / 3
+        for number, rows in enumerate(expected):
+            found = reader.execute(f"FETCH 100 FROM scan_{number}").fetchall()
+            assert [distance for distance, _ in found] == [distance for distance, _ in rows[1:101]]
+
+
 @pytest.mark.parametrize("scheme", ["photo", "copy"])
 def test_bursts_of_equal_rows_level_off(db, scheme):
     """The oldest rows make way for new ones, which come 250 alike at a time."""

@@ -2,12 +2,8 @@
 #ifndef RBIR_SKGRAPH_SEARCH_ROUND_H
 #define RBIR_SKGRAPH_SEARCH_ROUND_H
 
-#include "skgraph/search/query.h"
+#include "skgraph/search/shortlist.h"
 
-#include "index/heap.h"
-#include "index/sorter.h"
-
-/* Rows are pairs of distance and rbir_tid_key(), which is their order. */
 typedef struct skgraph_round_plan {
     rbir_pair after;
     int64 returned;         /* by earlier rounds */
@@ -30,6 +26,5 @@ bool skgraph_end_round(skgraph_round *round);
 /* Puts all rows after plan->after into the sorter, as pairs for skgraph_row_of_sorted(). */
 void skgraph_sort_rest(skgraph_index *index, const skgraph_query *query,
                        const skgraph_round_plan *plan, rbir_sorter *sorter);
-rbir_pair skgraph_row_of_sorted(int64 first, int64 second);
 
 #endif
