@@ -2,13 +2,13 @@
 # CLIENT=no leaves them out, and with them their libraries.
 
 CLIENT_PACKAGES = glib-2.0 jansson libcrypto
-DECODER_PACKAGES = glib-2.0 gdk-pixbuf-2.0 lcms2 libheif libjxl
+DECODER_PACKAGES = glib-2.0 gdk-pixbuf-2.0 lcms2 libheif libjxl libtiff-4
 package_libs = $(shell $(PKG_CONFIG) --silence-errors --libs $(1))
 CLIENT_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRBIR_VERSION='"$(EXTVERSION)"' \
 	-isystem $(includedir) $(call package_cppflags,$(CLIENT_PACKAGES) $(DECODER_PACKAGES) libraw)
 CLIENT_LIBS := -L$(libdir) -lpq $(call package_libs,$(CLIENT_PACKAGES))
 # LibRaw's pkg-config file adds flags of the compiler that built it.
-DECODER_LIBS := $(call package_libs,$(DECODER_PACKAGES)) $(filter -L% -lraw,$(call package_libs,libraw))
+DECODER_LIBS := $(call package_libs,$(DECODER_PACKAGES)) $(filter -L% -lraw,$(call package_libs,libraw)) -lm
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/client/%.o,$(call sources_in,src/cli))
 DECODER_OBJECTS := $(filter $(BUILD)/client/src/cli/decode/%,$(CLI_OBJECTS))
 CLIENT_OBJECTS := $(filter-out $(DECODER_OBJECTS),$(CLI_OBJECTS))

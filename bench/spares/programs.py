@@ -45,7 +45,7 @@ def libvips(picture: Picture, random: Random) -> bytes:
 
 
 def opencv(picture: Picture, random: Random) -> bytes:
-    import cv2  # noqa: PLC0415
+    import cv2
 
     way = random.choice([cv2.INTER_LINEAR, cv2.INTER_AREA, cv2.INTER_CUBIC, cv2.INTER_LANCZOS4])
     pixels = cv2.resize(np.asarray(picture), smaller_size(picture, random), interpolation=way)

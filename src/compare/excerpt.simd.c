@@ -5,9 +5,9 @@
 
 #define PLACES_AT_ONCE 256
 
-/* In levels: for rounding, and for unknown filters. */
+/* In levels: for rounding, and for unknown filters and a size rounded by half a pixel. */
 #define LEAST_LEEWAY 4
-#define RESIZING_LEEWAY 64
+#define RESIZING_LEEWAY 128
 
 static bool have_grains_of_their_own(const rbir_excerpt *a, const rbir_excerpt *b) {
     int32_t products = 0;

@@ -18,6 +18,7 @@ enum { TERMS = RBIR_CORRECTION_TERMS, REACH = RBIR_CORRECTION_REACH };
 #define MOST_VISITS 8192
 #define MOST_RIVALS 400
 #define LEAST_VARIATION 64
+#define SLIVER_BLOCKS 3
 
 /* A prime, so that steps of it visit every block once, and in no order that a layout could share.
  */
@@ -50,8 +51,19 @@ static int32_t variation_in(const rbir_raster *raster, rbir_box box) {
     return sum;
 }
 
-static rbir_box with_reach(rbir_box box) {
-    return (rbir_box){box.left - REACH, box.top - REACH, box.right + REACH, box.bottom + REACH};
+static rbir_box with_reach(rbir_box box, const rbir_raster *raster) {
+    return (rbir_box){rbir_max(0, box.left - REACH), rbir_max(0, box.top - REACH),
+                      rbir_min(box.right + REACH, raster->width),
+                      rbir_min(box.bottom + REACH, raster->height)};
+}
+
+/* Blocks at the edge are taken only from a sliver, which has few others. */
+static int32_t merit_of(const rbir_prediction *prediction, int32_t number) {
+    const rbir_blocks *blocks = &prediction->blocks;
+
+    if (rbir_is_inner_block(prediction, number))
+        return variation_in(prediction->actual, rbir_box_of_block(blocks, number));
+    return rbir_min(blocks->across, blocks->down) <= SLIVER_BLOCKS ? LEAST_VARIATION : 0;
 }
 
 static sample sample_of(const rbir_prediction *prediction) {
@@ -60,13 +72,7 @@ static sample sample_of(const rbir_prediction *prediction) {
 
     for (int64_t i = 0, rivals = 0; i < count && i < MOST_VISITS && rivals < MOST_RIVALS; i++) {
         int32_t number = (int32_t)(i * BLOCK_STEP % count);
-
-        if (!rbir_is_inner_block(prediction, number))
-            continue;
-
-        struct sampled_block next = {
-            number,
-            variation_in(prediction->actual, rbir_box_of_block(&prediction->blocks, number))};
+        struct sampled_block next = {number, merit_of(prediction, number)};
         int at = self.count;
 
         if (next.variation < LEAST_VARIATION)
@@ -132,7 +138,7 @@ static bool shrink_sample(trials *self, const rbir_resize_method *method) {
         rbir_box box = rbir_box_of_block(&self->uncorrected.blocks, self->sample.blocks[i].number);
 
         for (int plane = 0; plane < RBIR_RASTER_RGB; plane++)
-            RBIR_KERNEL(rbir_resize)(&resizer, plane, with_reach(box));
+            RBIR_KERNEL(rbir_resize)(&resizer, plane, with_reach(box, self->shrunk));
     }
     rbir_close_resizer(&resizer);
     return goes_on;

@@ -74,7 +74,7 @@ static bool rasters_agree(rbir_overlay *self, const rbir_raster *a, const rbir_r
     rbir_fit alpha_fit = fit_rasters(self, a, b, ALPHA, 0);
 
     alpha.rim = pair.rim;
-    loss.is_luma_exact = false;
+    loss.is_exact[0] = loss.is_exact[1] = false;
     return alpha_fit.shift <= MOST_SHIFT && fabsf(alpha_fit.softening) <= MOST_SOFTENING &&
            agrees_everywhere(self, &alpha, &alpha_fit.resampling, &loss);
 }
@@ -102,6 +102,35 @@ static bool agree_at_half_the_size(rbir_overlay *self) {
            rasters_agree(self, a, b, &fit, (rbir_loss){.print_kept = print_kept});
 }
 
+static rbir_misfit_tally tally_of(rbir_overlay *self, rbir_channel channel) {
+    rbir_prediction prediction = self->prediction;
+    rbir_misfit_tally tally = {0};
+
+    prediction.blocks = self->blocks[channel];
+    for (int32_t row = 0; row < prediction.blocks.down && rbir_goes_on(self); row++)
+        rbir_tally_misfits(&tally, &prediction, row);
+    return tally;
+}
+
+/* A codec's chroma is too far off in the pixels, so it must be known by its coefficients. */
+static bool chroma_fits(rbir_overlay *self, bool *is_exact) {
+    bool fits = true;
+
+    if (self->copy->reading->is_lossy
+            ? !self->blocks[RBIR_CB].values || !self->blocks[RBIR_CR].values
+            : rbir_other_frame(self, self->copy)->reading->is_lossy)
+        return true;
+    *is_exact = true;
+    for (rbir_channel channel = RBIR_CB; channel <= RBIR_CR && fits; channel++) {
+        rbir_misfit_tally tally = tally_of(self, channel);
+        rbir_misfit_verdict verdict = rbir_judge_chroma_misfits(&tally);
+
+        fits = verdict.fits;
+        *is_exact &= verdict.is_exact;
+    }
+    return fits;
+}
+
 static bool copy_agrees(rbir_overlay *self) {
     static const rbir_reading as_gif = {.format = "gif"};
     const rbir_prediction *prediction = &self->prediction;
@@ -109,7 +138,6 @@ static bool copy_agrees(rbir_overlay *self) {
     const rbir_raster *first = is_smaller ? prediction->predicted : prediction->actual;
     const rbir_raster *second = is_smaller ? prediction->actual : prediction->predicted;
     rbir_fit fit = fit_rasters(self, first, second, 0, 1);
-    rbir_misfit_tally tally = {0};
     bool is_lost_to_palette = self->is_copy_paletted && !rbir_is_lossy(self->copy->reading);
 
     self->softening = fit.softening;
@@ -118,9 +146,8 @@ static bool copy_agrees(rbir_overlay *self) {
         return agree_at_half_the_size(self);
     if (fit.shift > MOST_SHIFT)
         return false;
-    for (int32_t row = 0; row < prediction->blocks.down && rbir_goes_on(self); row++)
-        rbir_tally_misfits(&tally, prediction, row);
 
+    rbir_misfit_tally tally = tally_of(self, RBIR_Y);
     rbir_misfit_verdict verdict =
         rbir_judge_misfits(&tally, is_lost_to_palette ? &as_gif : self->copy->reading,
                            rbir_other_frame(self, self->copy)->reading);
@@ -128,10 +155,13 @@ static bool copy_agrees(rbir_overlay *self) {
     if (self->status != RBIR_OK || !verdict.fits)
         return false;
 
-    rbir_loss loss = {.is_luma_exact = verdict.is_exact,
+    rbir_loss loss = {.is_exact = {verdict.is_exact},
                       .hidden_multiple = self->is_copy_paletted ? 1 : verdict.hidden_multiple,
                       .print_kept = 1};
 
+    if (verdict.is_close && !chroma_fits(self, &loss.is_exact[1]))
+        return false;
+    self->is_exact = verdict.is_exact;
     if (is_lost_to_palette)
         rbir_add_loss(&loss, &as_gif, 1);
     if (self->shrunk != self->larger.raster)
@@ -146,7 +176,8 @@ bool rbir_frames_are_same(rbir_overlay *self) {
     self->shrunk = is_resized ? &self->buffers[RBIR_SHRUNK] : larger;
     self->softening = 0;
     self->is_one_blurred = self->is_copy_paletted = false;
-    if (!is_resized && !differ_at_all(larger, smaller, 0, smaller->kind))
+    self->is_exact = !is_resized && !differ_at_all(larger, smaller, 0, smaller->kind);
+    if (self->is_exact)
         return true;
     if (!self->workspace) {
         self->workspace = aligned_alloc(_Alignof(rbir_tile_workspace), sizeof *self->workspace);

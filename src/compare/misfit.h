@@ -23,11 +23,13 @@ typedef struct rbir_prediction {
     float correction[RBIR_CORRECTION_TERMS]; /* a filter for the whole of the predicted */
 } rbir_prediction;
 
+/* In pixels. */
 static inline rbir_box rbir_box_of_block(const rbir_blocks *blocks, int32_t number) {
-    int32_t left = blocks->left + number % blocks->across * RBIR_BLOCK_SIDE;
-    int32_t top = blocks->top + number / blocks->across * RBIR_BLOCK_SIDE;
+    int32_t wide = RBIR_BLOCK_SIDE * blocks->span[0], high = RBIR_BLOCK_SIDE * blocks->span[1];
+    int32_t left = blocks->left + number % blocks->across * wide;
+    int32_t top = blocks->top + number / blocks->across * high;
 
-    return (rbir_box){left, top, left + RBIR_BLOCK_SIDE, top + RBIR_BLOCK_SIDE};
+    return (rbir_box){left, top, left + wide, top + high};
 }
 
 /* Whether its correction stays within the picture. */
@@ -45,7 +47,7 @@ typedef struct rbir_misfit_moments {
     double norms; /* the sum of the blocks' roots of their sums of squares */
 } rbir_misfit_moments;
 
-/* A block counts the less the worse it fits, lest a change steer the correction. */
+/* For luma. A block counts the less the worse it fits, lest a change steer the correction. */
 RBIR_DECLARE_KERNEL(void, rbir_add_misfit_moments, const rbir_prediction *prediction,
                     int32_t number, rbir_misfit_moments *moments);
 
@@ -55,7 +57,7 @@ typedef struct rbir_misfit {
     float peak;     /* the same of the misfit, in its worst 2 x 2 pixels */
     float multiple; /* of JPEG's usual table, that an earlier saving would have needed */
     float offset;   /* its mean, which that multiple leaves out */
-    float level;    /* the mean of the prediction */
+    float level;    /* the mean of the prediction, from 0 to 255 in any channel */
 } rbir_misfit;
 
 RBIR_DECLARE_KERNEL(rbir_misfit, rbir_measure_misfit, const rbir_prediction *prediction,

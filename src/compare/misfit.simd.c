@@ -15,7 +15,9 @@ enum { REACH = RBIR_CORRECTION_REACH, PATCH_SIDE = SIDE + 2 * REACH, STRIDE = 16
 
 #define MIDDLE_LEVEL 128
 
-static const float luma_weights[] = {0.299F, 0.587F, 0.114F};
+/* Of red, green and blue in each channel. */
+static const float mixes[RBIR_CHANNELS][3] = {
+    {0.299F, 0.587F, 0.114F}, {-0.168736F, -0.331264F, 0.5F}, {0.5F, -0.418688F, -0.081312F}};
 
 /* The luma table of ITU-T T.81, annex K, which most programs scale. */
 static const float usual_steps[AREA] = {
@@ -45,13 +47,15 @@ static inline void load(const rbir_raster *raster, int plane, rbir_box box, int 
     }
 }
 
-static inline void load_luma(const rbir_raster *raster, rbir_box box, rbir_square *luma) {
+static inline void load_mixed(const rbir_raster *raster, const float *mix, rbir_box box,
+                              rbir_square *restrict mixed) {
     rbir_square planes[3];
 
     for (int plane = 0; plane < 3; plane++)
         load(raster, plane, box, 0, SIDE, planes[plane].all);
     for (int i = 0; i < AREA; i++)
-        luma->all[i] = rbir_luma(planes[0].all[i], planes[1].all[i], planes[2].all[i]);
+        mixed->all[i] =
+            mix[0] * planes[0].all[i] + mix[1] * planes[1].all[i] + mix[2] * planes[2].all[i];
 }
 
 static inline void terms_at(const float *at, const float *place, float *terms) {
@@ -66,15 +70,17 @@ static inline void terms_at(const float *at, const float *place, float *terms) {
     terms[6] = at[-2] + at[2] + at[-2 * S] + at[2 * S] - 4 * at[0];
 }
 
-/* With `slopes`, also gives how the luma changes with each weight. Each channel clips by itself. */
-static inline __attribute__((always_inline)) void
-load_corrected_luma(const rbir_prediction *self, rbir_box box, rbir_square *restrict luma,
-                    rbir_square *restrict slopes) {
+/* With `slopes`, also gives how it changes with each weight. Each color clips by itself. */
+static inline __attribute__((always_inline)) void load_corrected(const rbir_prediction *self,
+                                                                 rbir_box box,
+                                                                 rbir_square *restrict mixed,
+                                                                 rbir_square *restrict slopes) {
     const rbir_raster *raster = self->predicted;
+    const float *mix = mixes[self->blocks.channel];
     float place[] = {(float)(box.left + box.right) / raster->width - 1,
                      (float)(box.top + box.bottom) / raster->height - 1};
 
-    *luma = (rbir_square){0};
+    *mixed = (rbir_square){0};
     for (int plane = 0; plane < 3; plane++) {
         float patch[PATCH_SIDE * STRIDE];
 
@@ -90,16 +96,16 @@ load_corrected_luma(const rbir_prediction *self, rbir_box box, rbir_square *rest
                     level += self->correction[i] * terms[i];
 
                 float clipped = rbir_greater(0, rbir_lesser(level, UINT8_MAX));
-                float weight = clipped == level ? luma_weights[plane] : 0;
+                float weight = clipped == level ? mix[plane] : 0;
 
-                luma->all[y * SIDE + x] += luma_weights[plane] * clipped;
+                mixed->all[y * SIDE + x] += mix[plane] * clipped;
                 for (int i = 0; slopes && i < TERMS; i++)
                     slopes[i].all[y * SIDE + x] += weight * terms[i];
             }
     }
 }
 
-/* Takes the predicted luma, and leaves its transform. */
+/* Takes the predicted block, and leaves its transform. */
 static inline void find_misfit(const rbir_prediction *self, int32_t number, rbir_square *predicted,
                                rbir_square *restrict misfit) {
     const rbir_blocks *blocks = &self->blocks;
@@ -110,9 +116,10 @@ static inline void find_misfit(const rbir_prediction *self, int32_t number, rbir
 
         for (int i = 0; i < AREA; i++)
             misfit->all[i] = values[i] * blocks->steps[i];
-        misfit->all[0] += MIDDLE_LEVEL * SIDE;
+        if (blocks->channel == RBIR_Y)
+            misfit->all[0] += MIDDLE_LEVEL * SIDE;
     } else {
-        load_luma(self->actual, rbir_box_of_block(blocks, number), misfit);
+        load_mixed(self->actual, mixes[blocks->channel], rbir_box_of_block(blocks, number), misfit);
         rbir_transform(misfit, false);
     }
     for (int i = 0; i < AREA; i++) {
@@ -135,7 +142,7 @@ void RBIR_THIS_PATH(rbir_add_misfit_moments)(const rbir_prediction *prediction, 
                                              rbir_misfit_moments *moments) {
     rbir_square luma, terms[TERMS + 1] = {0}, *misfit = &terms[TERMS];
 
-    load_corrected_luma(prediction, rbir_box_of_block(&prediction->blocks, number), &luma, terms);
+    load_corrected(prediction, rbir_box_of_block(&prediction->blocks, number), &luma, terms);
     find_misfit(prediction, number, &luma, misfit);
 
     float norm = sqrtf(product_of(misfit, misfit));
@@ -183,29 +190,58 @@ static inline float peak_of(rbir_square *misfit) {
     return sqrtf(greatest_of(windows, SIDE - 1));
 }
 
-rbir_misfit RBIR_THIS_PATH(rbir_measure_misfit)(const rbir_prediction *prediction, int32_t number) {
-    rbir_box box = rbir_box_of_block(&prediction->blocks, number);
-    rbir_square luma, misfit;
+static inline void load_predicted(const rbir_prediction *self, rbir_box box, rbir_square *mixed) {
     bool is_corrected = false;
 
     for (int i = 0; i < TERMS; i++)
-        is_corrected |= prediction->correction[i] != 0;
+        is_corrected |= self->correction[i] != 0;
     if (is_corrected)
-        load_corrected_luma(prediction, box, &luma, NULL);
+        load_corrected(self, box, mixed, NULL);
     else
-        load_luma(prediction->predicted, box, &luma);
-    find_misfit(prediction, number, &luma, &misfit);
+        load_mixed(self->predicted, mixes[self->blocks.channel], box, mixed);
+}
 
-    float level = luma.all[0] / SIDE;
+/* Each sample is the mean of its pixels. */
+static inline void load_subsampled(const rbir_prediction *self, rbir_box box,
+                                   rbir_square *restrict samples) {
+    int across = self->blocks.span[0], down = self->blocks.span[1];
+    int shifts[] = {across / 2, down / 2};
+
+    *samples = (rbir_square){0};
+    for (int top = 0; top < down * SIDE; top += SIDE)
+        for (int left = 0; left < across * SIDE; left += SIDE) {
+            rbir_box part = {box.left + left, box.top + top, box.left + left + SIDE,
+                             box.top + top + SIDE};
+            rbir_square pixels;
+
+            load_predicted(self, part, &pixels);
+            for (int y = 0; y < SIDE; y++)
+                for (int x = 0; x < SIDE; x++)
+                    samples->all[((top + y) >> shifts[1]) * SIDE + ((left + x) >> shifts[0])] +=
+                        pixels.all[y * SIDE + x];
+        }
+    for (int i = 0; i < AREA; i++)
+        samples->all[i] *= 1 / (float)(across * down);
+}
+
+rbir_misfit RBIR_THIS_PATH(rbir_measure_misfit)(const rbir_prediction *prediction, int32_t number) {
+    const rbir_blocks *blocks = &prediction->blocks;
+    rbir_square predicted, misfit;
+
+    if (blocks->span[0] * blocks->span[1] > 1)
+        load_subsampled(prediction, rbir_box_of_block(blocks, number), &predicted);
+    else
+        load_predicted(prediction, rbir_box_of_block(blocks, number), &predicted);
+    find_misfit(prediction, number, &predicted, &misfit);
+
+    rbir_misfit result = {.multiple = multiple_needed(&misfit),
+                          .offset = misfit.all[0] / SIDE,
+                          .level = predicted.all[0] / SIDE +
+                                   (blocks->channel == RBIR_Y ? 0 : MIDDLE_LEVEL)};
 
     /* A mean and a slope are no detail. */
-    luma.all[0] = luma.all[1] = luma.all[SIDE] = 0;
-
-    rbir_misfit result = {.activity = sqrtf(product_of(&luma, &luma)),
-                          .multiple = multiple_needed(&misfit),
-                          .offset = misfit.all[0] / SIDE,
-                          .level = level};
-
+    predicted.all[0] = predicted.all[1] = predicted.all[SIDE] = 0;
+    result.activity = sqrtf(product_of(&predicted, &predicted));
     if (result.multiple > 0 || result.offset != 0)
         result.peak = peak_of(&misfit);
     return result;

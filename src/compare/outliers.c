@@ -33,6 +33,10 @@ static const rule for_several = {8, 4};
 #define SEVERAL_SHARE 0.125F
 #define FAINT_MULTIPLE 0.1F
 
+/* Programs subsample chroma, and restore it, in different ways. */
+static const rule for_chroma = {10, 2.5F};
+#define CHROMA_TONE_SHIFT 1.5F
+
 #define LEAST_TONE_SHIFT 0.6F
 #define UNNAMED_TONE_SHIFT 0.4F
 
@@ -150,6 +154,17 @@ static float rounding_of(const rbir_reading *reading) {
                                      : 0;
 }
 
+static bool is_exact(const rbir_misfit_tally *tally, float most_peak) {
+    return tally->peaks[0] < most_peak && tally->edge_peaks[0] < most_peak + EDGE_LEAST;
+}
+
+rbir_misfit_verdict rbir_judge_chroma_misfits(const rbir_misfit_tally *tally) {
+    return (rbir_misfit_verdict){.fits =
+                                     !exceeds(tally->peaks[0], for_chroma, tally->peaks[FIFTH]) &&
+                                     tone_shift(tally) <= CHROMA_TONE_SHIFT,
+                                 .is_exact = is_exact(tally, for_chroma.least)};
+}
+
 rbir_misfit_verdict rbir_judge_misfits(const rbir_misfit_tally *tally, const rbir_reading *copy,
                                        const rbir_reading *other) {
     float multiple = hidden_multiple(tally);
@@ -159,6 +174,7 @@ rbir_misfit_verdict rbir_judge_misfits(const rbir_misfit_tally *tally, const rbi
 
     return (rbir_misfit_verdict){
         .fits = !has_outlier(tally, copy) && tone_shift(tally) <= most_shift,
-        .is_exact = tally->peaks[0] < EXACT_PEAK && tally->edge_peaks[0] < EXACT_PEAK + EDGE_LEAST,
+        .is_exact = is_exact(tally, EXACT_PEAK),
+        .is_close = tally->peaks[FIFTH] < EXACT_PEAK / 2.0F || is_exact(tally, EXACT_PEAK),
         .hidden_multiple = multiple};
 }

@@ -23,11 +23,15 @@ void rbir_tally_misfits(rbir_misfit_tally *tally, const rbir_prediction *predict
 
 typedef struct rbir_misfit_verdict {
     bool fits;
-    bool is_exact;         /* saving the prediction would give this very luma */
+    bool is_exact;         /* saving the prediction would give this very channel */
+    bool is_close;         /* or would, but for a few blocks */
     float hidden_multiple; /* of JPEG's usual table, that the busy blocks have lost besides */
 } rbir_misfit_verdict;
 
 rbir_misfit_verdict rbir_judge_misfits(const rbir_misfit_tally *tally, const rbir_reading *copy,
                                        const rbir_reading *other);
+
+/* For a copy whose luma is close. */
+rbir_misfit_verdict rbir_judge_chroma_misfits(const rbir_misfit_tally *tally);
 
 #endif

@@ -55,6 +55,7 @@ bool rbir_resize_whole(rbir_overlay *self, const rbir_resize_method *method,
 void rbir_close_overlay(rbir_overlay *self) {
     for (int i = 0; i < RBIR_OVERLAY_BUFFERS; i++)
         free(self->buffers[i].planes);
-    free(self->prediction.blocks.values);
+    for (int i = 0; i < RBIR_CHANNELS; i++)
+        free(self->blocks[i].values);
     free(self->workspace);
 }

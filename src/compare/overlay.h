@@ -23,11 +23,13 @@ typedef struct rbir_overlay {
     rbir_status status;
     /* The larger at the size of the smaller. */
     const rbir_raster *shrunk;
-    const rbir_frame *copy;     /* the one that is likely made from the other */
-    rbir_prediction prediction; /* of the copy */
-    bool is_copy_paletted;      /* and the other is not */
-    bool is_one_blurred;        /* so much that they were compared at half the size */
-    float softening;            /* as in rbir_fit */
+    const rbir_frame *copy;            /* the one that is likely made from the other */
+    rbir_blocks blocks[RBIR_CHANNELS]; /* the copy's */
+    rbir_prediction prediction;        /* of the copy's luma */
+    bool is_copy_paletted;             /* and the other is not */
+    bool is_exact;                     /* as in outliers.h */
+    bool is_one_blurred;               /* so much that they were compared at half the size */
+    float softening;                   /* as in rbir_fit */
 
     rbir_raster buffers[RBIR_OVERLAY_BUFFERS];
     rbir_tile_workspace *workspace;

@@ -18,12 +18,17 @@ static rbir_prediction prediction_of(const rbir_frame *copy, const rbir_raster *
 
 /* A fault past the last pixel only leaves the coefficients to be taken from the pixels. */
 static bool begin(rbir_overlay *self, const rbir_frame *copy, const rbir_raster *predicted) {
-    free(self->prediction.blocks.values);
     self->copy = copy;
     self->prediction = prediction_of(copy, predicted);
+    for (rbir_channel channel = 0; channel < RBIR_CHANNELS; channel++) {
+        free(self->blocks[channel].values);
+        self->blocks[channel] = self->prediction.blocks;
+        self->blocks[channel].channel = channel;
+    }
 
-    rbir_status status = rbir_read_blocks(copy->reading, &self->prediction.blocks);
+    rbir_status status = rbir_read_blocks(copy->reading, self->blocks);
 
+    self->prediction.blocks = self->blocks[RBIR_Y];
     if (!rbir_is_image_fault(status))
         self->status = status;
     return self->status == RBIR_OK;
@@ -94,7 +99,7 @@ static bool take_palette_error(rbir_overlay *self) {
     memcpy(result->planes, actual->planes, (size_t)actual->kind * actual->width * actual->height);
     for (int32_t row = 0; row < actual->height && rbir_goes_on(self); row++)
         RBIR_KERNEL(rbir_take_palette_error)
-        (&palette, actual, self->prediction.predicted, row, result);
+    (&palette, actual, self->prediction.predicted, row, result);
     for (int32_t row = 0; row < actual->height && rbir_goes_on(self); row++)
         RBIR_KERNEL(rbir_return_palette_bias)(&palette, actual, row, result);
     self->prediction.actual = result;

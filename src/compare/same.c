@@ -166,6 +166,7 @@ static rbir_status compare_frames(rbir_comparison *comparison, side *sides, rbir
     overlay->larger = (rbir_frame){sides[larger].reading, &sides[larger].raster};
     overlay->smaller = (rbir_frame){sides[!larger].reading, &sides[!larger].raster};
     comparison->is_same = !may_differ_unseen(sides) && rbir_frames_are_same(overlay);
+    comparison->is_exact = overlay->is_exact && (is_first || comparison->is_exact);
 
     int deeper = sides[0].reading->is_deep - sides[1].reading->is_deep;
 

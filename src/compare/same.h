@@ -13,7 +13,8 @@ typedef struct rbir_comparison {
     bool wants_detail;
 
     bool is_same;
-    int detail; /* if wanted and the same: positive if the first has more, 0 if neither has */
+    bool is_exact; /* if the same: saving one, shrunk or not, gives the very luma of the other */
+    int detail;    /* if wanted and the same: positive if the first has more, 0 if neither has */
     const rbir_reading *failed; /* which has the message, when the status is not RBIR_OK */
 } rbir_comparison;
 

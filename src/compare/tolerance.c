@@ -155,7 +155,9 @@ static void measure_noise(rbir_cells cells, int kind, float *noise) {
 }
 
 /* Where a channel is at its limit, noise is cut off on one side, and no longer averages out. */
-static float clipping_allowance(const rbir_cell *cell) {
+static float clipping_allowance(const rbir_cell *cell, int kind) {
+    if (kind == CHROMA)
+        return rbir_lesser(1, cell->clipped / 6) * 0.15F * cell->contrast[CHROMA];
     return 0.05F * cell->contrast[CHROMA] +
            rbir_lesser(1, cell->clipped / 6) *
                (0.05F * cell->contrast[LUMA] + 0.3F * cell->peak[CHROMA]);
@@ -176,8 +178,7 @@ static bool peaks_agree(rbir_cells cells, const rbir_loss *loss, int kind) {
                 continue;
 
             float contrast = contrast_around(cells, x, y, kind);
-            float admitted =
-                least + per_contrast * contrast + (kind == LUMA ? clipping_allowance(cell) : 0);
+            float admitted = least + per_contrast * contrast + clipping_allowance(cell, kind);
             float usual =
                 rbir_lesser(rules[kind].cap, 1 + rules[kind].multiple * noise[class_of(contrast)]);
 
@@ -285,9 +286,9 @@ bool rbir_cells_agree(rbir_cells cells, rbir_loss loss) {
 
     forgive_clipped_chroma(cells, &loss);
     bool agree =
-        loss.print_kept >= (loss.is_luma_exact ? ILLEGIBLE_EXACT_PRINT : ILLEGIBLE_PRINT) &&
-        !has_grain_of_its_own(cells) && (loss.is_luma_exact || peaks_agree(cells, &loss, LUMA)) &&
-        peaks_agree(cells, &loss, CHROMA) && means_agree(cells, &loss);
+        loss.print_kept >= (loss.is_exact[LUMA] ? ILLEGIBLE_EXACT_PRINT : ILLEGIBLE_PRINT) &&
+        !has_grain_of_its_own(cells) && (loss.is_exact[LUMA] || peaks_agree(cells, &loss, LUMA)) &&
+        (loss.is_exact[CHROMA] || peaks_agree(cells, &loss, CHROMA)) && means_agree(cells, &loss);
 
     for (int level = 1; level <= OFFSET_LEVELS && agree; level++) {
         cells = halve(cells);

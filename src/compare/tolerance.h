@@ -11,7 +11,7 @@ typedef struct rbir_loss {
     bool is_resized;
     float print_kept; /* see legibility.h */
     /* As in outliers.h. */
-    bool is_luma_exact;
+    bool is_exact[2];
     float hidden_multiple;
 } rbir_loss;
 

@@ -11,17 +11,32 @@ static int stored_frequency(int orientation, int frequency) {
     return rbir_is_transposed(orientation) ? frequency % SIDE * SIDE + frequency / SIDE : frequency;
 }
 
-rbir_blocks rbir_blocks_of(const rbir_reading *reading, const rbir_raster *raster) {
-    rbir_blocks blocks = {.across = (raster->width + SIDE - 1) / SIDE,
-                          .down = (raster->height + SIDE - 1) / SIDE};
+static void lay(rbir_blocks *blocks, int orientation, int32_t width, int32_t height) {
+    int32_t wide = SIDE * blocks->span[0], high = SIDE * blocks->span[1];
 
-    if (rbir_reverses_x(reading->orientation))
-        blocks.left = raster->width - SIDE * blocks.across;
-    if (rbir_reverses_y(reading->orientation))
-        blocks.top = raster->height - SIDE * blocks.down;
+    blocks->across = (width + wide - 1) / wide;
+    blocks->down = (height + high - 1) / high;
+    blocks->left = rbir_reverses_x(orientation) ? width - wide * blocks->across : 0;
+    blocks->top = rbir_reverses_y(orientation) ? height - high * blocks->down : 0;
+}
+
+void rbir_lay_blocks(rbir_blocks *blocks, const rbir_reading *reading, const int32_t span[2],
+                     const uint16_t *steps) {
+    for (int axis = 0; axis < 2; axis++)
+        blocks->span[axis] = span[axis != rbir_is_transposed(reading->orientation)];
+    lay(blocks, reading->orientation, reading->width, reading->height);
+    for (int i = 0; i < AREA; i++)
+        blocks->steps[i] = steps[stored_frequency(reading->orientation, i)];
+}
+
+rbir_blocks rbir_blocks_of(const rbir_reading *reading, const rbir_raster *raster) {
+    static const int32_t whole[] = {1, 1};
+    rbir_blocks blocks = {.span = {1, 1}};
+
     if (raster->width == reading->width && raster->height == reading->height)
-        for (int i = 0; i < AREA; i++)
-            blocks.steps[i] = reading->quantization[0][stored_frequency(reading->orientation, i)];
+        rbir_lay_blocks(&blocks, reading, whole, reading->quantization[0]);
+    else
+        lay(&blocks, reading->orientation, raster->width, raster->height);
     return blocks;
 }
 

@@ -27,7 +27,7 @@ rbir_status rbir_read_raster(rbir_reading *reading, const rbir_box *region, rbir
     return rbir_run_decoder(&decoding, rbir_decode);
 }
 
-rbir_status rbir_read_blocks(rbir_reading *reading, rbir_blocks *blocks) {
+rbir_status rbir_read_blocks(rbir_reading *reading, rbir_blocks blocks[RBIR_CHANNELS]) {
     rbir_decoding decoding = {.reading = reading, .blocks = blocks};
 
     if (blocks->steps[0] == 0 || reading->has_profile || strcmp(reading->format, "jpeg") != 0)

@@ -5,6 +5,7 @@ import os
 import pty
 import shutil
 import tempfile
+import time
 from pathlib import Path
 from random import Random
 
@@ -212,6 +213,18 @@ def test_one_file_on_two_mounts_is_no_spare_of_itself(rbir, tmp_path):
         assert groups_of(rbir) == groups_of(rbir, "--edited") == [copies]
 
 
+def test_a_backup_on_another_mount_is_a_spare(rbir, tmp_path):
+    """The original was never touched since it was written, and the backup has its name and time."""
+    if not os.access("/dev/shm", os.W_OK) or os.major(tmp_path.stat().st_dev) == 0:
+        pytest.skip("needs a disk and a second file system")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        original = save(tmp_path / "a.jpg", PHOTO)
+        time.sleep(1.02 - time.time() % 1)
+        backup = Path(shutil.copy2(original, Path(folder).resolve()))
+        rbir.run("load", tmp_path, folder)
+        assert groups_of(rbir, "--prefer", tmp_path) == [[original, backup]]
+
+
 def test_a_copy_that_fits_two_different_pictures_goes_with_neither(rbir, tmp_path):
     pages = [PHOTO.resize((1536, 1024)) for _ in range(2)]
     pages[1].paste("white", (700, 500, 702, 502))
@@ -225,6 +238,18 @@ def test_a_copy_that_fits_two_different_pictures_goes_with_neither(rbir, tmp_pat
     assert verdicts == [False, True, True]
     rbir.run("load", tmp_path)
     assert groups_of(rbir) == []
+
+
+def test_a_small_copy_of_an_odd_size_is_found_in_a_crowd(rbir, tmp_path):
+    """Its last rows are half a pixel off."""
+    photo = PHOTO.resize((321, 213))
+    for top in range(150, 210, 12):
+        photo.paste("white", (0, top, 321, top + 6))
+        photo.paste("black", (0, top + 6, 321, top + 12))
+    files = [save(tmp_path / "a", png(photo)), save(tmp_path / "b", jpeg(photo.reduce(2), 70))]
+    files += [save(tmp_path / f"c{q}", jpeg(photo.resize((240, 159)), q)) for q in (70, 80)]
+    rbir.run("load", tmp_path)
+    assert groups_of(rbir) == [files]
 
 
 def test_a_chain_of_likenesses_is_not_one_group(rbir, tmp_path):

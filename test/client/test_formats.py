@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import pictures
+import tiff_files
 from client import UNREADABLE, converted, save
 from image_files import SRGB, rgb_profile
 from raw_files import dng
@@ -114,6 +115,23 @@ def test_lossless_jxl_turned_upright(rbir, tmp_path):
     picture = pictures.photo(1)
     file = converted(pictures.oriented(picture, 6, quality=98), "jxl")
     assert thumbnail_error(rbir, tmp_path, file, picture) < 2
+
+
+@pytest.mark.parametrize("cutting", [{}, {"tile": (48, 32)}, {"planar": True, "deflate": True}])
+def test_floating_point_tiff(rbir, tmp_path, cutting):
+    picture = pictures.photo(1, (100, 70))
+    stored = np.asarray(picture.transpose(pictures.STORED_AS[6]), np.float32) / 255
+    file = tiff_files.tiff(stored.view(np.uint32), bits=32, tags={339: [3] * 3, 274: 6}, **cutting)
+    assert thumbnail_error(rbir, tmp_path, file, picture) == 0
+
+
+@pytest.mark.parametrize(
+    ("lab", "color"), [((128, 0, 0), (119, 119, 119)), ((115, -20 % 256, 30), (85, 115, 54))]
+)
+def test_lab_tiff(rbir, tmp_path, lab, color):
+    """The colors are by CIE's formulas, for a white of D50."""
+    file = tiff_files.tiff(np.full((40, 60, 3), lab), tiff_files.LAB)
+    assert thumbnail_error(rbir, tmp_path, file, pictures.flat(color, (60, 40))) < 1.5
 
 
 def test_tiff(rbir, tmp_path):

@@ -151,6 +151,33 @@ def test_rows_of_another_machine_are_pruned_only_on_a_share(rbir, tmp_path):
     assert rbir.loaded() == [theirs[1], ours]
 
 
+def test_a_namesake_or_a_copy_does_not_take_the_row_of_another_machine(rbir, tmp_path):
+    theirs = album(tmp_path / "photos", 2)
+    before = noted(rbir, tmp_path / "photos")
+    rbir.db.execute("UPDATE images SET file_host = 'another', file_inode = id")
+    copy = Path(shutil.copy(theirs[1], tmp_path / "photos/copy.jpg"))
+    theirs[1].unlink()
+    save(theirs[0], 7)
+    errors = rbir.run("load", tmp_path / "photos", status=UNREADABLE)[1]
+    assert f"{theirs[0]}: another machine" in errors
+    assert notes(rbir)[:2] == before
+    assert rbir.loaded() == sorted([*theirs, copy])
+
+
+def test_files_that_trade_names_during_a_load_keep_their_rows(rbir, tmp_path):
+    first, second = album(tmp_path, 2)
+    before = noted(rbir, tmp_path)
+    for file in (first, second):
+        os.utime(file, (10**9, 10**9))
+    with after_the_walk(rbir, tmp_path):
+        first.rename(tmp_path / "aside")
+        second.rename(first)
+        (tmp_path / "aside").rename(second)
+    assert notes(rbir) == before
+    assert "2 moved" in rbir.run("load", tmp_path)[0]
+    assert notes(rbir) == before
+
+
 def test_file_too_large_for_the_server(rbir, tmp_path):
     rbir.run("load", tmp_path)
     rbir.db.execute(

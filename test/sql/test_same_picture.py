@@ -129,6 +129,25 @@ def test_reduced_to_a_palette(same, file_format, dither):
     assert not same(jpeg(muted), frames(file_format, muted.convert("L")))
 
 
+def test_a_blue_link(same):
+    """On white its chroma is clipped, and on dark gray it has nothing but chroma."""
+
+    def link(total, ground):
+        page = subjects.written(Image.new("RGB", (300, 99), ground), (9, 9), "Due", 15, (99,) * 3)
+        return subjects.written(page, (90, 40), total, 15, (0, 0, 238))
+
+    for orientation in (1, 6):
+        exif = Image.Exif()
+        exif[0x0112] = orientation
+        page = link("481.20", "white")
+        stored = page.transpose(pictures.STORED_AS[6]) if orientation == 6 else page
+        assert same(png(page), jpeg(stored, 60, exif=exif, subsampling=orientation % 2 + 1))
+    dark = link("481.20", (27, 27, 27))
+    for copy in (png(dark), jpeg(dark, 90, subsampling=0)):
+        assert same(png(dark), copy)
+        assert not same(png(link("461.20", (27, 27, 27))), copy)
+
+
 def test_colors_at_their_limit(same):
     """Blue is 0 throughout, so a codec's noise in it is cut off on one side."""
     red, green, blue = PHOTO.resize((300, 200)).split()

@@ -15,7 +15,7 @@ LONG_TAGS = {SUBFILE, WIDTH, HEIGHT, 273, 278, 279, 322, 323, 324, 325, CHILDREN
 
 def packed(block, bits, order):
     rows = block.reshape(len(block), -1)
-    if bits in (8, 16):
+    if bits in (8, 16, 32):
         return rows.astype(f"{order}u{bits // 8}").tobytes()
     digits = rows[..., None] >> np.arange(bits)[::-1] & 1
     return np.packbits(digits.reshape(len(rows), -1).astype(np.uint8), axis=1).tobytes()

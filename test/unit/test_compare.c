@@ -149,10 +149,11 @@ static void every_path_finds_the_same_misfits(void **state) {
     enum { WIDTH = 37, HEIGHT = 21, BLOCKS = 5 * 3 };
     test_drawing a = test_draw(1, WIDTH, HEIGHT), b = test_draw(2, WIDTH, HEIGHT);
     rbir_raster first = {.width = WIDTH, .height = HEIGHT, .planes = a.pixels}, second = first;
-    rbir_prediction prediction = {.actual = &first,
-                                  .blocks = {.left = -3, .across = 5, .down = 3, .steps = {16, 11}},
-                                  .predicted = &second,
-                                  .correction = {0.1F, -0.1F, 0.05F, 0.02F, -0.2F, 0.03F, 0.01F}};
+    rbir_prediction prediction = {
+        .actual = &first,
+        .blocks = {.span = {1, 1}, .left = -3, .across = 5, .down = 3, .steps = {16, 11}},
+        .predicted = &second,
+        .correction = {0.1F, -0.1F, 0.05F, 0.02F, -0.2F, 0.03F, 0.01F}};
     rbir_misfit misfits[2][BLOCKS];
     rbir_misfit_moments moments[2];
 

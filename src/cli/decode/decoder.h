@@ -19,6 +19,7 @@ typedef struct decoder_image {
 void decoder_read_heif(uint8_t *bytes, size_t size, decoder_image *image);
 void decoder_read_jxl(uint8_t *bytes, size_t size, decoder_image *image);
 void decoder_read_bmp(uint8_t *bytes, size_t size, decoder_image *image);
+void decoder_read_tiff(uint8_t *bytes, size_t size, decoder_image *image);
 void decoder_read_raw(uint8_t *bytes, size_t size, decoder_image *image);
 
 G_GNUC_NORETURN void decoder_refuse(const char *format, ...) G_GNUC_PRINTF(1, 2);

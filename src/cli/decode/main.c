@@ -13,7 +13,7 @@ static const struct {
     void (*read)(uint8_t *bytes, size_t size, decoder_image *image);
 } decoders[] = {
     {"heic", decoder_read_heif}, {"avif", decoder_read_heif}, {"jxl", decoder_read_jxl},
-    {"bmp", decoder_read_bmp},   {"raw", decoder_read_raw},
+    {"bmp", decoder_read_bmp},   {"raw", decoder_read_raw},   {"tiff", decoder_read_tiff},
 };
 
 static void put(const void *bytes, size_t size) {

@@ -1,9 +1,6 @@
 /* Reads rows by their ids, and opens their files. */
 #include "cli/duplicates/entries.h"
 
-#include <linux/magic.h>
-#include <sys/vfs.h>
-
 #include "cli/base/parallel.h"
 #include "cli/base/path.h"
 #include "cli/files/skipped.h"
@@ -94,13 +91,6 @@ typedef struct looking {
     GPtrArray *entries;
 } looking;
 
-/* Such a device may be many mounts, as gvfs is. So each of its files counts as on its own. */
-static bool is_on_fuse(const char *path) {
-    struct statfs status;
-
-    return statfs(path, &status) == 0 && status.f_type == FUSE_SUPER_MAGIC;
-}
-
 static void look_at_file(size_t number, void *context) {
     const looking *self = context;
     cli_entry *entry = self->entries->pdata[number];
@@ -111,7 +101,9 @@ static void look_at_file(size_t number, void *context) {
     entry->presence = cli_look_for(file);
     entry->is_here = entry->presence != CLI_FILE_GONE || stat(file->path, &status) == 0;
     if (entry->presence == CLI_FILE_SAME && stat(file->path, &status) == 0) {
-        file->device = is_on_fuse(file->path) ? -entry->row.id - 1 : (gint64)status.st_dev;
+        entry->mount = cli_mount_of(file->path, &status);
+        /* Each file there counts as on a mount of its own. */
+        file->device = entry->mount == CLI_FUSE_MOUNT ? -entry->row.id - 1 : (gint64)status.st_dev;
         file->inode = (gint64)status.st_ino;
         entry->has_other_names = status.st_nlink > 1;
     }
@@ -152,11 +144,19 @@ bool cli_have_equal_bytes(const cli_entry *a, const cli_entry *b) {
     return memcmp(a->row.sha256, b->row.sha256, CLI_SHA256_BYTES) == 0;
 }
 
-/* No copy can keep the time of change, but sshfs and rclone give that of modification for it. */
-static bool may_have_equal_times(const cli_file *a, const cli_file *b) {
-    return cli_second_of(a->modified) == cli_second_of(b->modified) &&
-           (cli_second_of(a->changed) == cli_second_of(b->changed) || a->changed == a->modified ||
-            b->changed == b->modified);
+/* As sshfs, rclone and some shares show a file. */
+static bool may_lack_change_time(const cli_entry *entry, const cli_entry *other) {
+    return entry->row.file.changed == entry->row.file.modified &&
+           (entry->mount != CLI_DISK || other->mount == CLI_FUSE_MOUNT);
+}
+
+/* No copy can keep the time of change. */
+static bool may_have_equal_times(const cli_entry *a, const cli_entry *b) {
+    const cli_file *first = &a->row.file, *second = &b->row.file;
+
+    return cli_second_of(first->modified) == cli_second_of(second->modified) &&
+           (cli_second_of(first->changed) == cli_second_of(second->changed) ||
+            may_lack_change_time(a, b) || may_lack_change_time(b, a));
 }
 
 bool cli_are_names_of_one_file(const cli_entry *a, const cli_entry *b) {
@@ -166,7 +166,7 @@ bool cli_are_names_of_one_file(const cli_entry *a, const cli_entry *b) {
     if (first->device == second->device)
         return have_one_inode;
     /* Each mount is a device of its own, and many make up their inode numbers. */
-    return may_have_equal_times(first, second) &&
+    return (a->mount != CLI_DISK || b->mount != CLI_DISK) && may_have_equal_times(a, b) &&
            (have_one_inode ||
             g_strcmp0(strrchr(first->path, '/'), strrchr(second->path, '/')) == 0);
 }

@@ -3,6 +3,7 @@
 #define RBIR_CLI_DUPLICATES_ENTRIES_H
 
 #include "cli/db/table.h"
+#include "cli/files/disk.h"
 #include "cli/files/image_file.h"
 
 typedef struct cli_entry {
@@ -11,6 +12,7 @@ typedef struct cli_entry {
     bool is_here;   /* its path leads to something on this machine, if only through a link */
     bool is_stored; /* the table has its bytes */
     bool is_in_trash;
+    cli_mount mount;
     bool has_other_names;
     bool is_unreadable;
 } cli_entry;

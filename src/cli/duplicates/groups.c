@@ -152,8 +152,9 @@ static GPtrArray *gather_around_best(cli_library *library, cli_picture *center) 
 }
 
 /*
- * A small copy that also fits a different picture may be a copy of either. And if two copies
- * differ, the keeper lies between them, unless it has the detail to be the source of both.
+ * A small copy that also fits a different picture may be a copy of either, unless only the keeper
+ * gives it exactly. And if two copies differ, the keeper lies between them, unless it has the
+ * detail to be the source of both.
  */
 static bool is_in_doubt(const cli_picture *copy) {
     const cli_picture *keeper = copy->keeper;
@@ -164,7 +165,8 @@ static bool is_in_doubt(const cli_picture *copy) {
     for (guint i = 0; i < copy->verdicts->len; i++) {
         const cli_verdict *verdict = &g_array_index(copy->verdicts, cli_verdict, i);
 
-        if (verdict->is_same ? verdict->other->keeper != keeper && verdict->detail <= 0
+        if (verdict->is_same ? verdict->other->keeper != keeper && verdict->detail <= 0 &&
+                                   (verdict->is_exact || !on_keeper->is_exact)
                              : verdict->other->root == copy->root &&
                                    verdict->other->keeper == keeper && on_keeper->detail >= 0)
             return true;

@@ -142,11 +142,11 @@ static cli_verdict compare_files(cli_library *library, cli_pair pair) {
         cli_report_unreadable(library,
                               cli_best_entry(comparison.failed == readings ? pair.a : pair.b),
                               comparison.failed->message);
-    return (cli_verdict){pair.b, comparison.is_same, comparison.detail};
+    return (cli_verdict){pair.b, comparison.is_same, comparison.is_exact, comparison.detail};
 }
 
 static void record(cli_picture *picture, cli_verdict verdict) {
-    cli_verdict reverse = {picture, verdict.is_same, -verdict.detail};
+    cli_verdict reverse = {picture, verdict.is_same, verdict.is_exact, -verdict.detail};
 
     g_array_append_val(picture->verdicts, verdict);
     g_array_append_val(verdict.other->verdicts, reverse);
@@ -163,7 +163,7 @@ cli_verdict cli_verdict_on(cli_library *library, cli_picture *picture, cli_pictu
     const cli_verdict *reverse = cli_known_verdict(other, picture);
 
     if (reverse)
-        return (cli_verdict){other, reverse->is_same, -reverse->detail};
+        return (cli_verdict){other, reverse->is_same, reverse->is_exact, -reverse->detail};
 
     cli_verdict verdict = compare_files(library, (cli_pair){picture, other});
 

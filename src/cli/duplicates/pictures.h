@@ -17,7 +17,7 @@ typedef struct cli_picture {
 /* What one picture was found to be to another. */
 typedef struct cli_verdict {
     cli_picture *other;
-    bool is_same;
+    bool is_same, is_exact;
     int detail; /* positive if the other has less */
 } cli_verdict;
 

@@ -6,6 +6,8 @@
 #include <openssl/sha.h>
 #include <unistd.h>
 
+#include "cli/files/disk.h"
+
 static gint64 microseconds(struct timespec time) {
     return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
 }
@@ -15,7 +17,7 @@ cli_file cli_file_of(char *path, const struct stat *status) {
                       .size = status->st_size,
                       .modified = microseconds(status->st_mtim),
                       .changed = microseconds(status->st_ctim),
-                      .device = (gint64)status->st_dev,
+                      .device = cli_identity_of_device(status->st_dev),
                       .inode = (gint64)status->st_ino};
 }
 

@@ -61,6 +61,7 @@ static char *decode_apart(cli_image_file *file) {
                                  .width = header->width,
                                  .height = header->height,
                                  .channels = header->channels,
+                                 .orientation = header->orientation,
                                  .profile = header->profile_size > 0 ? profile : NULL,
                                  .profile_size = header->profile_size};
     file->frames = header->frames;
@@ -83,7 +84,8 @@ char *cli_open_image_bytes(GBytes *bytes, const char *path, cli_image_file *file
     bool may_be_raw = status == RBIR_IMAGE_UNKNOWN || g_strcmp0(reading.format, "tiff") == 0;
 
     file->format = may_be_raw && is_named_like_raw(path) ? "raw" : reading.format;
-    if (file->format && g_strv_contains(decoded_apart, file->format))
+    if (file->format && (g_strv_contains(decoded_apart, file->format) ||
+                         (status == RBIR_IMAGE_UNSUPPORTED && g_str_equal(file->format, "tiff"))))
         return decode_apart(file);
     if (status != RBIR_OK)
         return g_strdup(reading.message);

@@ -141,6 +141,26 @@ static char *describe(GBytes *bytes, cli_change *change) {
     return reason ? reason : cli_describe(&image, &change->description);
 }
 
+static bool was_replaced(const cli_file *file) {
+    struct stat status;
+
+    return cli_look_for(file) == CLI_FILE_CHANGED && stat(file->path, &status) == 0 &&
+           (gint64)status.st_ino != file->inode;
+}
+
+/* Whether a row would get another file's picture beside the user's columns. */
+static bool would_mix_up(cli_job *job) {
+    if (job->is_foreign && job->known->row.file.inode != job->file->inode) {
+        cli_note_path(job->file->path, "another machine has loaded a different file of this path: "
+                                       "give each machine a --table of its own");
+        job->outcome = CLI_FAULTY;
+        return true;
+    }
+    /* The next load sees whether it has moved. */
+    job->outcome = CLI_LEFT_ALONE;
+    return was_replaced(job->file);
+}
+
 /* Each of the two below fills in the change and the outcome, or returns why it cannot. */
 static char *read_found_file(cli_job *job, cli_change *change) {
     const cli_known *known = job->known;
@@ -156,6 +176,8 @@ static char *read_found_file(cli_job *job, cli_change *change) {
                               ? memcmp(known->row.sha256, change->sha256, CLI_SHA256_BYTES) == 0
                               : is_unchanged;
 
+    if (known && !has_same_bytes && would_mix_up(job))
+        return NULL;
     change->parts = CLI_STATUS | CLI_PROBLEM;
     if (!known)
         change->parts |= CLI_NEW_ROW | CLI_PATH;

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <sys/sysmacros.h>
 
+#include "cli/files/disk.h"
+
 #define MOST_FILTERED_TREES 16
 #define MOST_FILTERED_FILES 100000
 
@@ -85,6 +87,7 @@ cli_inventory cli_take_inventory(cli_connection *connection, const cli_listing *
         const cli_file *now = known->found->file;
 
         known->found->known = known;
+        inventory.is_shared |= known->row.is_of_other_host && cli_same_version(before, now);
         if (before->device != now->device && before->size == now->size &&
             before->modified == now->modified)
             g_hash_table_add(inventory.renumbered, device_pair(before->device, now->device));
@@ -110,10 +113,11 @@ cli_ancestor cli_find_ancestor(const char *path) {
         g_free(folder);
         folder = above;
     }
-    return (cli_ancestor){folder, (gint64)makedev(status.stx_dev_major, status.stx_dev_minor),
-                          status.stx_mask & STATX_BTIME ? status.stx_btime.tv_sec * G_USEC_PER_SEC +
-                                                              status.stx_btime.tv_nsec / 1000
-                                                        : 0};
+    return (cli_ancestor){
+        folder, cli_identity_of_device(makedev(status.stx_dev_major, status.stx_dev_minor)),
+        status.stx_mask & STATX_BTIME
+            ? status.stx_btime.tv_sec * G_USEC_PER_SEC + status.stx_btime.tv_nsec / 1000
+            : 0};
 }
 
 bool cli_was_on_other_disk(const cli_inventory *inventory, const cli_row *row,

@@ -25,7 +25,17 @@ typedef struct cli_inventory {
     size_t found_count, known_count;
     /* Pairs of the number that a device had at an earlier load and the one that it has now. */
     GHashTable *renumbered;
+    /*
+     * Another machine's file is here, as on a share, or after this machine was renamed. No copy has
+     * its original's times.
+     */
+    bool is_shared;
 } cli_inventory;
+
+/* Whether the row's path is that of another machine's own disk. */
+static inline bool cli_is_foreign(const cli_inventory *inventory, const cli_row *row) {
+    return row->is_of_other_host && !inventory->is_shared;
+}
 
 cli_inventory cli_take_inventory(cli_connection *connection, const cli_listing *listing);
 void cli_clear_inventory(cli_inventory *inventory);

@@ -38,6 +38,7 @@ static void plan_jobs(const cli_inventory *inventory, GArray *jobs, GArray *huge
         const cli_known *known = inventory->found[i].known;
         cli_job job = {.file = inventory->found[i].file,
                        .known = known,
+                       .is_foreign = known && cli_is_foreign(inventory, &known->row),
                        .stores = options.store || (known && known->is_stored)};
 
         /* An older row that was completed from outside the folders still lacks its inode. */

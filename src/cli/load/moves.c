@@ -68,6 +68,8 @@ static bool is_empty(const char *folder) {
 static bool may_be_elsewhere(const cli_inventory *inventory, const cli_row *row, bool will_prune) {
     bool is_under_a_root = cli_is_under_a_root(inventory->listing, row->file.path);
 
+    if (cli_is_foreign(inventory, row))
+        return true;
     if (is_under_a_root && will_prune)
         return false;
 

@@ -49,21 +49,8 @@ static const char *doubt_about(const cli_inventory *inventory, const cli_row *ro
     return NULL;
 }
 
-/* As on a share, or after this machine was renamed. No copy has its original's times. */
-static bool sees_files_of_other_host(const cli_inventory *inventory) {
-    for (size_t i = 0; i < inventory->known_count; i++) {
-        const cli_known *known = &inventory->known[i];
-
-        if (known->row.is_of_other_host && known->found &&
-            cli_same_version(&known->row.file, known->found->file))
-            return true;
-    }
-    return false;
-}
-
 bool cli_refuse_pruning(const cli_inventory *inventory, const GPtrArray *gone) {
     g_autoptr(GHashTable) contents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    bool is_shared = sees_files_of_other_host(inventory);
 
     for (guint i = 0; i < gone->len; i++) {
         const cli_row *row = &((const cli_known *)gone->pdata[i])->row;
@@ -74,7 +61,7 @@ bool cli_refuse_pruning(const cli_inventory *inventory, const GPtrArray *gone) {
             found = content_of(inventory, folder.path);
         g_hash_table_replace(contents, folder.path, GINT_TO_POINTER(found));
 
-        const char *doubt = row->is_of_other_host && !is_shared
+        const char *doubt = cli_is_foreign(inventory, row)
                                 ? "lacks the files that another machine loaded from there"
                                 : doubt_about(inventory, row, &folder, found);
 

@@ -300,26 +300,41 @@ static void read_batch(jpeg_reader *reader) {
         require(reader, rbir_add_batch(&reader->layers[i]));
 }
 
-static void read_blocks(jpeg_reader *reader) {
+static void read_channel(jpeg_reader *reader, int channel, jvirt_barray_ptr array) {
     j_decompress_ptr info = &reader->info;
     rbir_decoding *decoding = reader->decoding;
-    rbir_blocks *blocks = decoding->blocks;
-    const jpeg_component_info *luma = info->comp_info;
+    rbir_blocks *blocks = &decoding->blocks[channel];
+    const jpeg_component_info *component = &info->comp_info[channel];
+    int32_t span[] = {info->max_h_samp_factor / component->h_samp_factor,
+                      info->max_v_samp_factor / component->v_samp_factor};
 
-    if ((decoding->model != RBIR_MODEL_YCC && decoding->model != RBIR_MODEL_GRAY) ||
-        luma->downsampled_width != info->image_width ||
-        luma->downsampled_height != info->image_height)
+    if (!component->quant_table || span[0] == 3 || span[1] == 3 ||
+        span[0] * component->h_samp_factor != info->max_h_samp_factor ||
+        span[1] * component->v_samp_factor != info->max_v_samp_factor ||
+        (channel == RBIR_Y && span[0] * span[1] > 1))
         return;
 
-    jvirt_barray_ptr *arrays = jpeg_read_coefficients(info);
+    int16_t *values =
+        malloc(sizeof(JBLOCK) * component->width_in_blocks * component->height_in_blocks);
 
-    blocks->values = malloc(sizeof(JBLOCK) * blocks->across * blocks->down);
-    if (!blocks->values)
+    if (!values)
         require(reader, rbir_fail_no_memory(decoding));
-    for (JDIMENSION row = 0; row < luma->height_in_blocks; row++)
+    rbir_lay_blocks(blocks, decoding->reading, span, component->quant_table->quantval);
+    blocks->values = values;
+    for (JDIMENSION row = 0; row < component->height_in_blocks; row++)
         rbir_store_blocks(
             blocks, decoding->orientation, (int32_t)row,
-            **info->mem->access_virt_barray((j_common_ptr)info, *arrays, row, 1, FALSE));
+            **info->mem->access_virt_barray((j_common_ptr)info, array, row, 1, FALSE));
+}
+
+static void read_blocks(jpeg_reader *reader) {
+    if (reader->decoding->model != RBIR_MODEL_YCC && reader->decoding->model != RBIR_MODEL_GRAY)
+        return;
+
+    jvirt_barray_ptr *arrays = jpeg_read_coefficients(&reader->info);
+
+    for (int channel = 0; channel < reader->info.num_components; channel++)
+        read_channel(reader, channel, arrays[channel]);
 }
 
 static void read_file(jpeg_reader *reader) {

@@ -24,7 +24,7 @@ typedef struct rbir_decoding {
     rbir_raster *raster;
     int32_t thumbnail_size; /* if not 0, it decides the raster's size and detail */
     rbir_screen *screen;    /* in place of these, where an animation's frame is painted */
-    rbir_blocks *blocks;    /* or the coefficients of a JPEG */
+    rbir_blocks *blocks;    /* or the coefficients of a JPEG's channels */
     void *frame_state;      /* for a decoder of frames */
 
     rbir_sample_cache *cache; /* the reading's, or one for this decoding alone */
