@@ -55,7 +55,6 @@ bool rbir_resize_whole(rbir_overlay *self, const rbir_resize_method *method,
 void rbir_close_overlay(rbir_overlay *self) {
     for (int i = 0; i < RBIR_OVERLAY_BUFFERS; i++)
         free(self->buffers[i].planes);
-    for (int i = 0; i < RBIR_CHANNELS; i++)
-        free(self->blocks[i].values);
+    rbir_free_blocks(self->blocks);
     free(self->workspace);
 }

@@ -1,8 +1,6 @@
 /* Of frames of two sizes, the smaller is predicted, even if the larger is its enlargement. */
 #include "compare/predict.h"
 
-#include <stdlib.h>
-
 #include "compare/imitation.h"
 #include "compare/palette.h"
 #include "compare/tolerance.h"
@@ -18,10 +16,10 @@ static rbir_prediction prediction_of(const rbir_frame *copy, const rbir_raster *
 
 /* A fault past the last pixel only leaves the coefficients to be taken from the pixels. */
 static bool begin(rbir_overlay *self, const rbir_frame *copy, const rbir_raster *predicted) {
+    rbir_free_blocks(self->blocks);
     self->copy = copy;
     self->prediction = prediction_of(copy, predicted);
     for (rbir_channel channel = 0; channel < RBIR_CHANNELS; channel++) {
-        free(self->blocks[channel].values);
         self->blocks[channel] = self->prediction.blocks;
         self->blocks[channel].channel = channel;
     }

@@ -1,6 +1,7 @@
 /* A block is turned by transposing its coefficients, and mirrored by negating the odd ones. */
 #include "image/blocks.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "image/pipeline/orientation.h"
@@ -38,6 +39,11 @@ rbir_blocks rbir_blocks_of(const rbir_reading *reading, const rbir_raster *raste
     else
         lay(&blocks, reading->orientation, raster->width, raster->height);
     return blocks;
+}
+
+void rbir_free_blocks(rbir_blocks blocks[RBIR_CHANNELS]) {
+    for (int i = 0; i < RBIR_CHANNELS; i++)
+        free(blocks[i].values);
 }
 
 void rbir_store_blocks(rbir_blocks *blocks, int orientation, int32_t row, const int16_t *values) {

@@ -16,7 +16,7 @@ typedef struct rbir_blocks {
     int32_t left, top; /* of the first, which may jut out of the image */
     int32_t across, down;
     float steps[RBIR_BLOCK_AREA]; /* of the quantizer; zeros if the header names none */
-    /* The coefficients in those steps, block by block, or NULL. The caller frees them. */
+    /* The coefficients in those steps, block by block, or NULL. */
     int16_t *values;
 } rbir_blocks;
 
@@ -25,9 +25,10 @@ rbir_blocks rbir_blocks_of(const rbir_reading *reading, const rbir_raster *raste
 
 /*
  * Takes each channel as rbir_blocks_of gives it. Replaces those that the file stores as such
- * blocks, and gives them values.
+ * blocks, and gives them values. Free those whatever the status.
  */
 rbir_status rbir_read_blocks(rbir_reading *reading, rbir_blocks blocks[RBIR_CHANNELS]);
+void rbir_free_blocks(rbir_blocks blocks[RBIR_CHANNELS]);
 
 /* For the decoder. These take spans, steps and rows as the file has them. */
 void rbir_lay_blocks(rbir_blocks *blocks, const rbir_reading *reading, const int32_t span[2],

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "image/blocks.h"
 #include "image/formats/format.h"
 #include "image/pipeline/output.h"
 #include "image/thumbnail.h"

@@ -10,6 +10,7 @@
 
 #include <jerror.h>
 
+#include "image/blocks.h"
 #include "image/formats/decoders.h"
 
 #ifndef LIBJPEG_TURBO_VERSION

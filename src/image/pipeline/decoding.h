@@ -7,7 +7,6 @@
 #ifndef RBIR_IMAGE_DECODING_H
 #define RBIR_IMAGE_DECODING_H
 
-#include "image/blocks.h"
 #include "image/pipeline/cache.h"
 #include "image/pipeline/screen.h"
 
@@ -22,10 +21,10 @@ typedef struct rbir_decoding {
     const rbir_box *region; /* or NULL */
     rbir_picture *picture;
     rbir_raster *raster;
-    int32_t thumbnail_size; /* if not 0, it decides the raster's size and detail */
-    rbir_screen *screen;    /* in place of these, where an animation's frame is painted */
-    rbir_blocks *blocks;    /* or the coefficients of a JPEG's channels */
-    void *frame_state;      /* for a decoder of frames */
+    int32_t thumbnail_size;     /* if not 0, it decides the raster's size and detail */
+    rbir_screen *screen;        /* in place of these, where an animation's frame is painted */
+    struct rbir_blocks *blocks; /* or the coefficients of a JPEG's channels */
+    void *frame_state;          /* for a decoder of frames */
 
     rbir_sample_cache *cache; /* the reading's, or one for this decoding alone */
     const char *format_title; /* for messages */
