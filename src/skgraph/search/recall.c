@@ -13,7 +13,7 @@
 #define MARGIN 0.1
 #define LOOSE_MARGIN 6
 /* The share of likely rows that the later half may hold, over the root of the loss. */
-#define LATE_SHARE 0.45
+#define LATE_SHARE 0.5
 /* Where likely rows are too few to judge by, rows count up to this many times their bound. */
 #define FEW_SIGHTINGS 100
 #define WIDER 1.05
