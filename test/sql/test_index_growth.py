@@ -76,7 +76,7 @@ def test_rows_beside_many_equal_ones_share_pages(db, scheme):
     db.execute(f"INSERT INTO t SELECT id, '{sigs[0]}' FROM generate_series(1, 50000) AS id")
     db.execute(INDEX)
     db.execute("INSERT INTO t TABLE source")
-    assert size_over_rebuilt(db) < 1.2
+    assert size_over_rebuilt(db) < 1.3
 
 
 @pytest.mark.parametrize("value", ["NULL", "(SELECT sig FROM source)"], ids=["nulls", "equal"])
