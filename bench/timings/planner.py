@@ -18,11 +18,11 @@ def worst_ratio(db: Database, table: str, label: str) -> float:
         query = top_10(table, f"tag < {round(share * corpus.TAGS)}")
         ordered = Contestant("", query, parameters, INDEXED)
         sorting = Contestant("", query.replace(*WITHOUT_SKGRAPH), parameters)
-        race([ordered, sorting], rounds=3)
+        chosen = Contestant("", query, parameters)
+        race([ordered, sorting, chosen], rounds=3)
         literal = value_of(db, f"SELECT quote_literal(sig) FROM {table} LIMIT 1")
         plan = db.execute(f"EXPLAIN {query.replace('$1', literal)}").fetchall()
         is_ordered = any("Order By" in line for (line,) in plan)
-        chosen = ordered if is_ordered else sorting
         ratios.append(chosen.mean / min(ordered.mean, sorting.mean))
         times = f"{ordered.mean:.2f}/{sorting.mean:.2f}"
         print(f"{'index' if is_ordered else 'sort'} {times} {ratios[-1]:.1f}x".rjust(28), end="")
