@@ -50,6 +50,11 @@ static bool differ_at_all(const rbir_raster *a, const rbir_raster *b, int first,
                   (size_t)planes * a->width * a->height) != 0;
 }
 
+static bool is_gray(const rbir_raster *raster) {
+    return memcmp(rbir_plane_of(raster, 0), rbir_plane_of(raster, 1),
+                  (size_t)2 * raster->width * raster->height) == 0;
+}
+
 static rbir_fit fit_rasters(rbir_overlay *self, const rbir_raster *a, const rbir_raster *b,
                             int first, int step) {
     rbir_pair pair = rbir_pair_of(a, b, first, step);
@@ -64,6 +69,7 @@ static bool rasters_agree(rbir_overlay *self, const rbir_raster *a, const rbir_r
 
     rbir_add_loss(&loss, self->larger.reading, (float)self->larger.reading->width / b->width);
     rbir_add_loss(&loss, self->smaller.reading, (float)self->smaller.reading->width / b->width);
+    loss.is_one_gray = is_gray(a) != is_gray(b);
     pair.rim = loss.is_resized && rbir_min(b->width, b->height) > 2 * RBIR_CELL_SIDE;
     if (fit->shift > MOST_SHIFT || !agrees_everywhere(self, &pair, &fit->resampling, &loss))
         return false;

@@ -154,15 +154,15 @@ static float rounding_of(const rbir_reading *reading) {
                                      : 0;
 }
 
-static bool is_exact(const rbir_misfit_tally *tally, float most_peak) {
-    return tally->peaks[0] < most_peak && tally->edge_peaks[0] < most_peak + EDGE_LEAST;
+static bool is_exact(const rbir_misfit_tally *tally) {
+    return tally->peaks[0] < EXACT_PEAK && tally->edge_peaks[0] < EXACT_PEAK + EDGE_LEAST;
 }
 
 rbir_misfit_verdict rbir_judge_chroma_misfits(const rbir_misfit_tally *tally) {
     return (rbir_misfit_verdict){.fits =
                                      !exceeds(tally->peaks[0], for_chroma, tally->peaks[FIFTH]) &&
                                      tone_shift(tally) <= CHROMA_TONE_SHIFT,
-                                 .is_exact = is_exact(tally, for_chroma.least)};
+                                 .is_exact = is_exact(tally)};
 }
 
 rbir_misfit_verdict rbir_judge_misfits(const rbir_misfit_tally *tally, const rbir_reading *copy,
@@ -174,7 +174,7 @@ rbir_misfit_verdict rbir_judge_misfits(const rbir_misfit_tally *tally, const rbi
 
     return (rbir_misfit_verdict){
         .fits = !has_outlier(tally, copy) && tone_shift(tally) <= most_shift,
-        .is_exact = is_exact(tally, EXACT_PEAK),
-        .is_close = tally->peaks[FIFTH] < EXACT_PEAK / 2.0F || is_exact(tally, EXACT_PEAK),
+        .is_exact = is_exact(tally),
+        .is_close = tally->peaks[FIFTH] < EXACT_PEAK / 2.0F || is_exact(tally),
         .hidden_multiple = multiple};
 }

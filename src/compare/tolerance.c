@@ -39,6 +39,9 @@ static const rbir_loss unnamed_loss = {.step = {10, 18}, .offset = {1.5F, 1.5F}}
 #define ILLEGIBLE_PRINT 0.32F
 #define ILLEGIBLE_EXACT_PRINT 0.26F
 
+/* No codec tints a gray picture by more. */
+#define MOST_TINT 2
+
 #define BLANK_CONTRAST 6
 #define LEAST_GRAIN_CELLS 64
 #define BLANK_SHARE 0.995
@@ -174,6 +177,8 @@ static bool peaks_agree(rbir_cells cells, const rbir_loss *loss, int kind) {
         for (int32_t x = 0; x < cells.across; x++) {
             const rbir_cell *cell = cell_at(cells, x, y);
 
+            if (kind == CHROMA && loss->is_one_gray && cell->peak[kind] > MOST_TINT)
+                return false;
             if (cell->peak[kind] < legibility * least)
                 continue;
 
@@ -288,7 +293,8 @@ bool rbir_cells_agree(rbir_cells cells, rbir_loss loss) {
     bool agree =
         loss.print_kept >= (loss.is_exact[LUMA] ? ILLEGIBLE_EXACT_PRINT : ILLEGIBLE_PRINT) &&
         !has_grain_of_its_own(cells) && (loss.is_exact[LUMA] || peaks_agree(cells, &loss, LUMA)) &&
-        (loss.is_exact[CHROMA] || peaks_agree(cells, &loss, CHROMA)) && means_agree(cells, &loss);
+        ((loss.is_exact[CHROMA] && !loss.is_one_gray) || peaks_agree(cells, &loss, CHROMA)) &&
+        means_agree(cells, &loss);
 
     for (int level = 1; level <= OFFSET_LEVELS && agree; level++) {
         cells = halve(cells);

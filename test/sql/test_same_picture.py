@@ -187,6 +187,16 @@ def test_edits(same, edit):
     assert not same(jpeg(PHOTO), jpeg(edit(PHOTO)))
 
 
+def test_a_gray_picture_is_not_one_with_a_faint_tint(same):
+    gray = PHOTO.convert("L")
+    tinted = gray.convert("RGB")
+    tinted.paste(
+        tinted.crop((99, 99, 111, 111)).point([*range(256)] * 2 + [*range(9, 265)]), (99, 99)
+    )
+    assert not same(png(gray), jpeg(tinted))
+    assert same(png(gray), webp(gray.convert("RGB")))
+
+
 def test_two_exposures_differ_by_their_grain_alone(same):
     for scene in (PHOTO, pictures.flat((235, 235, 230), (300, 400))):
         first, second = (subjects.grainy(scene, Random(seed), 4) for seed in range(2))
