@@ -41,6 +41,8 @@ typedef struct rbir_sketch_run {
     int upcoming_bytes;
     /* If not NULL, a filter that gives floors puts here a bound that holds for all the rows. */
     float *floor;
+    /* The runs are too many for the processor's cache, where they would only displace the rest. */
+    bool is_streamed;
 } rbir_sketch_run;
 #define RBIR_RUN_OVERREAD 256
 
@@ -49,7 +51,12 @@ typedef struct rbir_sketch_run {
  * the processor's own prefetching behind; and fetching a run all at once would stall it.
  */
 static inline void rbir_prefetch_upcoming(const rbir_sketch_run *run, const uint8_t *at) {
-    __builtin_prefetch((run->upcoming ? run->upcoming : run->heads) + (at - run->heads), 0, 2);
+    const uint8_t *upcoming = (run->upcoming ? run->upcoming : run->heads) + (at - run->heads);
+
+    if (run->is_streamed)
+        __builtin_prefetch(upcoming, 0, 0);
+    else
+        __builtin_prefetch(upcoming, 0, 2);
 }
 
 /* The bytes of a packed head are multiples of this, and two are stored in one. */

@@ -107,7 +107,7 @@ static void filter_lists_exactly_the_rows_within_the_limit(void **state) {
     static const double limits[] = {-1, 0, 0.1, 0.25, 0.38, 0.999, 1, INFINITY};
     static uint8_t rows[ROWS][RBIR_COPY_BYTES], heads[ROWS + SPARE][HALF],
         tails[ROWS + SPARE][HALF];
-    const rbir_sketch_run run = {(uint8_t *)heads, (uint8_t *)tails, ROWS, NULL, 0, NULL};
+    const rbir_sketch_run run = {(uint8_t *)heads, (uint8_t *)tails, ROWS, NULL, 0, NULL, false};
     uint64_t prepared[RBIR_COPY_BYTES / 8], seed = 2;
 
     (void)state;

@@ -78,7 +78,7 @@ static uint8_t heads[ROWS * RBIR_MAX_SKETCH_BYTES];
 static uint8_t tails[ROWS * RBIR_MAX_SKETCH_BYTES];
 static uint8_t sketches[ROWS][RBIR_MAX_SKETCH_BYTES];
 static float floor_of_run;
-static const rbir_sketch_run run = {heads + 1, tails + 1, ROWS, NULL, 0, &floor_of_run};
+static const rbir_sketch_run run = {heads + 1, tails + 1, ROWS, NULL, 0, &floor_of_run, true};
 
 static void draw_rows(const subject *s, uint64_t *seed) {
     size_t head_bytes = s->sketcher->head_bytes;

@@ -15,6 +15,8 @@
 #define GREATEST_SLICED_RADIUS 0.4
 /* Slices know no filter, but take about this part of the time that all clusters would. */
 #define SLICED_PART 4
+/* The sketch pages of so many clusters fill a usual processor's cache. */
+#define CACHED_CLUSTERS 4096
 
 static void add_key(skgraph_query *query, const skgraph_index *index, rbir_value value,
                     double radius) {
@@ -111,6 +113,8 @@ skgraph_query *skgraph_parse_query(IndexScanDesc scan, skgraph_index *index) {
     for (int i = 0; i < scan->numberOfKeys; i++)
         parse_key(query, index, &scan->keyData[i]);
     query->needs_recheck |= query->filter.count > 0;
+    query->is_streamed = query->filter.count == 0 &&
+                         index->meta.directory_pages > CACHED_CLUSTERS / SKGRAPH_DIRECTORY_FANOUT;
     query->is_within_slices = !query->is_unsatisfiable && are_slices_faster(query, index);
     return query;
 }
@@ -155,7 +159,8 @@ int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upc
                            (int)((const skgraph_header *)page)->count,
                            upcoming ? upcoming + sizeof(skgraph_sketch_page) : NULL,
                            layout->late_heads_at - (int)sizeof(skgraph_sketch_page),
-                           floor};
+                           floor,
+                           query->is_streamed && layout->is_packed};
     rbir_candidate listed[RBIR_MAX_SKETCH_RUN], others[RBIR_MAX_SKETCH_RUN];
     bool passes[RBIR_MAX_SKETCH_RUN];
     int count, kept = 0;

@@ -15,6 +15,7 @@ typedef struct skgraph_query {
     bool has_radius;        /* so it is exact in every mode */
     bool takes_nulls, takes_signatures;
     bool is_within_slices; /* the bit slices find its rows faster than the clusters */
+    bool is_streamed;      /* as in rbir_sketch_run */
     bool needs_recheck;
     skgraph_filter filter;
     int key_count; /* all are of one scheme; there may be none */

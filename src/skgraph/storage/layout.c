@@ -59,8 +59,8 @@ static void plan_sketch_page(skgraph_layout *layout) {
     layout->built_rows = layout->capacity * fill / 100;
     layout->tails_at = (int)TYPEALIGN(alignment, (int)sizeof(skgraph_sketch_page) +
                                                      layout->capacity * layout->stored_head_bytes);
-    layout->late_heads_at =
-        Max((int)sizeof(skgraph_sketch_page), layout->tails_at - LATE_HEAD_BYTES);
+    layout->late_heads_at = Max((int)sizeof(skgraph_sketch_page),
+                                layout->tails_at - (layout->is_packed ? 0 : LATE_HEAD_BYTES));
     layout->rows_at = layout->tails_at + layout->capacity * layout->tail_bytes;
     layout->center_at = layout->rows_at + layout->capacity * layout->row_bytes;
     layout->codes_at = (int)TYPEALIGN(sizeof(uint64), layout->center_at + layout->signature_bytes);
