@@ -3,6 +3,7 @@
 
 #include "scheme/block.h"
 
+#define COMPARED_TOGETHER 32
 #define ROW_BYTES (RBIR_SKETCH_NUMBERS / 2)
 _Static_assert(ROW_BYTES == RBIR_BLOCK_ROW_BYTES, "a packed sketch is a row of a block");
 
@@ -41,6 +42,16 @@ static inline unsigned measure_block(const uint8_t *restrict point, const uint8_
 #endif
 }
 
+/* Pads the numbers to whole vectors first. */
+static inline int least_of(uint16_t *numbers, int count) {
+    uint16_t least = UINT16_MAX;
+
+    memset(numbers + count, UINT8_MAX, COMPARED_TOGETHER * sizeof *numbers);
+    for (int i = 0; i < ((count + COMPARED_TOGETHER - 1) & -COMPARED_TOGETHER); i++)
+        least = numbers[i] < least ? numbers[i] : least;
+    return least;
+}
+
 int RBIR_THIS_PATH(rbir_photo_filter)(const rbir_photo_query *prepared, const rbir_sketch_run *run,
                                       double limit, rbir_candidate *candidates) {
     const rbir_photo_query query = *prepared;
@@ -48,7 +59,7 @@ int RBIR_THIS_PATH(rbir_photo_filter)(const rbir_photo_query *prepared, const rb
     double reach = limit / RBIR_SKETCH_UNIT + query.slack;
     int most = limit < 0 ? -1 : reach < INT16_MAX ? (int)reach : INT16_MAX;
     uint64_t near[RBIR_MAX_SKETCH_RUN / 64] = {0};
-    uint16_t l1[RBIR_MAX_SKETCH_RUN], least = UINT16_MAX;
+    uint16_t l1[RBIR_MAX_SKETCH_RUN + COMPARED_TOGETHER];
     int count = 0;
 
     for (int first = 0; first < rows.count; first += RBIR_BLOCK_ROWS) {
@@ -70,10 +81,7 @@ int RBIR_THIS_PATH(rbir_photo_filter)(const rbir_photo_query *prepared, const rb
                 (rbir_candidate){rbir_float_below(rbir_photo_bound(&query, l1[row])), row};
         }
     }
-    if (rows.floor) {
-        for (int row = 0; row < rows.count; row++)
-            least = l1[row] < least ? l1[row] : least;
-        *rows.floor = rbir_float_below(rbir_photo_bound(&query, least));
-    }
+    if (rows.floor)
+        *rows.floor = rbir_float_below(rbir_photo_bound(&query, least_of(l1, rows.count)));
     return count;
 }
