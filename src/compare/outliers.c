@@ -92,11 +92,12 @@ void rbir_tally_misfits(rbir_misfit_tally *tally, const rbir_prediction *predict
 }
 
 static float tone_shift(const rbir_misfit_tally *tally) {
-    double most = 0;
+    float most = 0;
 
     for (int tone = 0; tone < RBIR_TONES; tone++)
-        most = fmax(most, fabs(tally->offsets[tone]) / (tally->by_tone[tone] + LEAST_TONE_BLOCKS));
-    return (float)most;
+        most = rbir_greater(most, fabsf((float)tally->offsets[tone]) /
+                                      (float)(tally->by_tone[tone] + LEAST_TONE_BLOCKS));
+    return most;
 }
 
 static int32_t busy_blocks(const rbir_misfit_tally *tally) {
