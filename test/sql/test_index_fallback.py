@@ -174,6 +174,8 @@ def test_below_distinct_and_windows(module_db, q, columns):
     [
         "SELECT sig <-> {q}, t, ctid, tableoid FROM t WHERE {where} AND now() IS NOT NULL {end}",
         "SELECT sig <-> {q} FROM (TABLE part_0 UNION ALL TABLE part_1) u WHERE {where} {end}",
+        """WITH kinds AS MATERIALIZED (SELECT id % 2 AS kind FROM source GROUP BY 1 LIMIT 2)
+           SELECT sig <-> {q} FROM t JOIN kinds ON kind <= id % 2 WHERE {where} {end}""",
         "SELECT emd({q}, sig) FROM t WHERE {where} ORDER BY 1 LIMIT (SELECT 7) OFFSET NULL",
         "SELECT sig <-> {q} FROM t WHERE {where} AND sig <-> {q} < 0.9 {end}",
         """SELECT ARRAY(SELECT sig <-> {q} FROM t WHERE id NOT IN (
