@@ -76,6 +76,7 @@ void rbir_add_loss(rbir_loss *loss, const rbir_reading *reading, float scale) {
         /* A block's first coefficient is 8 times its mean, and is off by up to half a step. */
         loss->offset[kind] += (is_named ? table[0] / 16.0F : unnamed_loss.offset[kind]) + 0.25F;
     }
+    loss->is_unnamed |= rbir_is_lossy(reading) && !rbir_names_steps(reading);
     loss->is_resized |= scale > 1;
 }
 
@@ -168,7 +169,8 @@ static float clipping_allowance(const rbir_cell *cell, int kind) {
 
 static bool peaks_agree(rbir_cells cells, const rbir_loss *loss, int kind) {
     float least = rules[kind].least + rules[kind].per_step * loss->step[kind];
-    float per_contrast = kind == CHROMA || loss->is_resized ? rules[kind].per_contrast : 0;
+    float per_contrast =
+        kind == CHROMA || loss->is_resized || loss->is_unnamed ? rules[kind].per_contrast : 0;
     float legibility = kind == LUMA ? rbir_lesser(1, loss->print_kept / LEGIBLE_PRINT) : 1;
     float noise[CLASSES];
 
