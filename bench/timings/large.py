@@ -113,7 +113,7 @@ def filters() -> None:
         )
         print(f"build: {seconds:.1f} s")
         chosen = {"50%": 0, "10%": 1, "1%": 2, "160 rows": photos // 16 - 1, "no rows": -1}
-        conditions = {"no filter": "true"} | {
+        conditions = {"no filter": "true", "all tenants": f"{tenant} >= (SELECT 0)"} | {
             f"tenant of {name}": f"{tenant} = (SELECT {number})" for name, number in chosen.items()
         }
         show(

@@ -15,6 +15,7 @@
 #define GREATEST_SLICED_RADIUS 0.4
 /* Slices know no filter, but take about this part of the time that all clusters would. */
 #define SLICED_PART 4
+#define SAMPLED_ROWS 8
 /* The sketch pages of so many clusters fill a usual processor's cache. */
 #define CACHED_CLUSTERS 4096
 
@@ -113,8 +114,7 @@ skgraph_query *skgraph_parse_query(IndexScanDesc scan, skgraph_index *index) {
     for (int i = 0; i < scan->numberOfKeys; i++)
         parse_key(query, index, &scan->keyData[i]);
     query->needs_recheck |= query->filter.count > 0;
-    query->is_streamed = query->filter.count == 0 &&
-                         index->meta.directory_pages > CACHED_CLUSTERS / SKGRAPH_DIRECTORY_FANOUT;
+    query->is_streamed = index->meta.directory_pages > CACHED_CLUSTERS / SKGRAPH_DIRECTORY_FANOUT;
     query->is_within_slices = !query->is_unsatisfiable && are_slices_faster(query, index);
     return query;
 }
@@ -135,6 +135,36 @@ int skgraph_test_codes(const skgraph_filter *filter, void *page, const skgraph_l
         }
     }
     return passing;
+}
+
+static bool does_row_pass(const skgraph_filter *filter, void *page, const skgraph_layout *layout,
+                          int row) {
+    for (int i = 0; i < filter->count; i++) {
+        uint64 code = skgraph_codes_in(page, layout, filter->conditions[i].column)[row];
+
+        if (!skgraph_may_pass(&filter->conditions[i], (skgraph_range){code, code}))
+            return false;
+    }
+    return true;
+}
+
+/* If the first rows pass, most do, and it is cheaper to test only those that their sketches leave.
+ */
+static bool do_first_rows_pass(const skgraph_filter *filter, void *page,
+                               const skgraph_layout *layout, int count) {
+    for (int row = 0; row < Min(count, SAMPLED_ROWS); row++)
+        if (!does_row_pass(filter, page, layout, row))
+            return false;
+    return true;
+}
+
+static void prefetch_codes(const skgraph_filter *filter, const uint8 *page,
+                           const skgraph_layout *layout, int rows) {
+    const uint64 *codes = skgraph_codes_in((void *)page, layout, filter->conditions[0].column);
+
+    for (int row = 0; row < rows; row += SKGRAPH_CACHE_LINE / sizeof(uint64))
+        __builtin_prefetch(codes + row);
+    __builtin_prefetch(codes + rows - 1);
 }
 
 /* Keeps the candidates that the others list too. Both are in row order. */
@@ -162,18 +192,14 @@ int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upc
                            floor,
                            query->is_streamed && layout->is_packed};
     rbir_candidate listed[RBIR_MAX_SKETCH_RUN], others[RBIR_MAX_SKETCH_RUN];
+    const skgraph_filter *filter = &query->filter;
+    bool tests_all = filter->count > 0 && !do_first_rows_pass(filter, page, layout, run.count);
     bool passes[RBIR_MAX_SKETCH_RUN];
     int count, kept = 0;
 
-    *passing = run.count;
-    if (query->filter.count > 0) {
-        for (int at = 0; upcoming && at < layout->capacity * (int)sizeof(uint64);
-             at += SKGRAPH_CACHE_LINE)
-            __builtin_prefetch((const uint8 *)skgraph_codes_in((void *)upcoming, layout,
-                                                               query->filter.conditions[0].column) +
-                               at);
-        *passing = skgraph_test_codes(&query->filter, page, layout, passes);
-    }
+    if (upcoming && filter->count > 0)
+        prefetch_codes(filter, upcoming, layout, tests_all ? layout->capacity : SAMPLED_ROWS);
+    *passing = tests_all ? skgraph_test_codes(filter, page, layout, passes) : run.count;
     if (*passing == 0)
         return 0;
     count = layout->sketcher->filter(query->keys[0].prepared, &run, limit, listed);
@@ -185,7 +211,7 @@ int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upc
                           layout->sketcher->filter(key->prepared, &run, key->radius, others));
     }
     for (int i = 0; i < count; i++)
-        if (*passing == run.count || passes[listed[i].row])
+        if (tests_all ? passes[listed[i].row] : does_row_pass(filter, page, layout, listed[i].row))
             candidates[kept++] =
                 (skgraph_candidate){listed[i].bound, skgraph_get_row(page, layout, listed[i].row)};
     return kept;

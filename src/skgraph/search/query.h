@@ -47,7 +47,7 @@ int skgraph_test_codes(const skgraph_filter *filter, void *page, const skgraph_l
 
 /*
  * Lists the rows of a locked sketch page that may match within the limit of the first key. Also
- * counts those whose codes pass, and may give a floor, as rbir_sketch_run says.
+ * estimates how many pass the filter, and may give a floor, as rbir_sketch_run says.
  */
 int skgraph_filter_page(const skgraph_query *query, void *page, const uint8 *upcoming, double limit,
                         skgraph_candidate *candidates, int *passing, float *floor);

@@ -12,6 +12,7 @@
 #define HORIZON 1.2
 /* If the next round is cheap, many candidates bring it in to this. */
 #define NEAR_HORIZON 1.05
+#define MANY_PER_ROW 64
 
 #define ST_SORT sort_candidates
 #define ST_ELEMENT_TYPE skgraph_candidate
@@ -156,7 +157,8 @@ void skgraph_refine_promising(skgraph_shortlist *list, int first) {
 static void make_room(skgraph_shortlist *list) {
     int64 affordable = Min((int64)work_mem * 256 / (int64)sizeof(skgraph_candidate), MOST_WAITING);
 
-    if (list->is_next_round_cheap && list->stretch > NEAR_HORIZON) {
+    if (list->is_next_round_cheap && list->stretch > NEAR_HORIZON &&
+        list->room >= Min(MANY_PER_ROW * (list->returned + list->nearest.room), affordable / 4)) {
         list->stretch = fmax(NEAR_HORIZON, sqrt(list->stretch));
         follow_nearest(list);
     }
