@@ -214,6 +214,39 @@ def test_a_generic_plan(module_db, q):
             assert sorted(module_db.execute(statement), key=str) == sorted(expected, key=str)
 
 
+def test_a_limit_that_is_also_a_column(module_db, q):
+    page = search(q, NEAR_AND_FAR, "LIMIT 7 OFFSET 4 * {0} + 3", columns=", {0}")
+    with settings(module_db, plan_cache_mode="force_generic_plan"):
+        module_db.execute(f"PREPARE page (int8) AS {page.format('$1')}")
+        assert sorts_of(module_db, "EXECUTE page(1)") == 1
+        found = module_db.execute("EXECUTE page(1)").fetchall()
+    expected = by_sequential_scan(module_db, page.format(1))
+    assert [(d, n) for d, _, n in found] == [(d, n) for d, _, n in expected]
+
+
+def test_a_recursive_query(module_db, q):
+    statement = f"""
+        WITH RECURSIVE steps (distance, n) AS (SELECT 0::float8, 0 UNION ALL (
+            SELECT sig <-> {q}, n + 1 FROM t JOIN steps ON coalesce(place - n IN (2, 7500), false)
+            WHERE n < 1 ORDER BY 1 LIMIT 2))
+        TABLE steps"""
+    assert "Index Scan using t_sig_idx" in plan_of(module_db, statement)
+    assert module_db.execute(statement).fetchall() == by_sequential_scan(module_db, statement)
+
+
+def test_a_hashed_subquery_follows_its_parameter(module_db, q):
+    """Only the sort reaches the subquery for the first b, and only the scan for the second."""
+    statement = f"""
+        SELECT ARRAY(SELECT ARRAY(
+            SELECT sig <-> {q} FROM t WHERE coalesce(place > b, false)
+            AND id NOT IN (SELECT id FROM places WHERE place <= 4 * a) ORDER BY 1 LIMIT 5)
+        FROM unnest(ARRAY[7000, 0]) b) FROM generate_series(1, 3) a"""
+    with settings(module_db, seq_page_cost=2, random_page_cost=1.1):
+        assert sorts_of(module_db, statement) == 3
+        found = module_db.execute(statement).fetchall()
+    assert found == by_sequential_scan(module_db, statement)
+
+
 def test_a_cursor_scrolls_and_rewinds(module_db, q):
     statement = search(q, NEAR_AND_FAR, "LIMIT 11")
     expected = sorted(by_sequential_scan(module_db, statement))

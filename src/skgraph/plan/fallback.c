@@ -9,7 +9,7 @@
 #define NAME "skgraph fallback"
 #define NO_BOUND (-1)
 
-enum { DISTANCE_COLUMN, ALLOWANCE, PER_ROW, RANK_REST };
+enum { DISTANCE_COLUMN, BOUND_TERMS, ALLOWANCE, PER_ROW, RANK_REST };
 
 typedef enum stage { NOT_STARTED, SCANNING, SORTING } stage;
 
@@ -23,6 +23,12 @@ typedef struct fallback {
     stage stage;
     int64 bound;
     bool has_sorted;
+    /*
+     * The parameters that have ever changed. The children have a hash table each for one subplan,
+     * which tells only the first to ask that they are stale. So each is told again after the other
+     * ran.
+     */
+    Bitmapset *changing;
 } fallback;
 
 static Const *make_cost(Cost cost) {
@@ -34,8 +40,8 @@ static Cost cost_at(const List *private, int place) {
     return DatumGetFloat8(list_nth_node(Const, private, place)->constvalue);
 }
 
-List *skgraph_fallback_private(int distance_column, skgraph_prices prices) {
-    return list_make4(makeInteger(distance_column), make_cost(prices.allowance),
+List *skgraph_fallback_private(int distance_column, List *bound_terms, skgraph_prices prices) {
+    return list_make5(makeInteger(distance_column), bound_terms, make_cost(prices.allowance),
                       make_cost(prices.per_row), make_cost(prices.rank_rest));
 }
 
@@ -63,7 +69,7 @@ static void begin(CustomScanState *node, EState *executor, int flags) {
     self->sort = ExecInitNode(lsecond(plan->custom_plans), executor, flags);
     node->custom_ps = list_make2(self->scan, self->sort);
     self->distance_column = intVal(list_nth(private, DISTANCE_COLUMN));
-    self->bound_terms = ExecInitExprList(plan->custom_exprs, &node->ss.ps);
+    self->bound_terms = ExecInitExprList(list_nth(private, BOUND_TERMS), &node->ss.ps);
     self->budget =
         skgraph_open_budget((skgraph_prices){cost_at(private, ALLOWANCE), cost_at(private, PER_ROW),
                                              cost_at(private, RANK_REST)},
@@ -103,6 +109,7 @@ static void begin_sort(fallback *self) {
         (!budget->has_returned && !self->node.ss.ps.state->es_plannedstmt->parallelModeNeeded);
 
     ExecSetTupleBound(is_bounded ? self->bound : NO_BOUND, self->sort);
+    UpdateChangedParamSet(self->sort, self->changing);
     if (self->has_sorted)
         ExecReScan(self->sort);
     self->has_sorted = true;
@@ -173,10 +180,9 @@ static TupleTableSlot *next(CustomScanState *node) {
 static void rescan(CustomScanState *node) {
     fallback *self = (fallback *)node;
 
-    if (node->ss.ps.chgParam) {
-        UpdateChangedParamSet(self->scan, node->ss.ps.chgParam);
-        UpdateChangedParamSet(self->sort, node->ss.ps.chgParam);
-    }
+    self->changing = bms_add_members(self->changing, node->ss.ps.chgParam);
+    UpdateChangedParamSet(self->scan,
+                          self->stage == SORTING ? self->changing : node->ss.ps.chgParam);
     ResetExprContext(node->ss.ps.ps_ExprContext);
     /* A sort in it decides now, by its bound, whether to keep its rows. */
     ExecSetTupleBound(NO_BOUND, self->scan);

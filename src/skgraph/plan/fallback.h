@@ -10,10 +10,14 @@
 
 #include "nodes/extensible.h"
 
-/* The distance is the children's column of that index. */
-List *skgraph_fallback_private(int distance_column, skgraph_prices prices);
+/*
+ * The distance is the children's column of that index. The sum of the terms, if there are any,
+ * bounds the rows asked of the node. They are copies of a Limit's above it, through which the
+ * planner learns what they depend on. In custom_exprs, a part that is also a column would be read
+ * from the row.
+ */
+List *skgraph_fallback_private(int distance_column, List *bound_terms, skgraph_prices prices);
 
-/* The node's custom_exprs are numbers whose sum bounds the rows asked of it, or NIL. */
 extern const CustomScanMethods skgraph_fallback_methods;
 
 #endif

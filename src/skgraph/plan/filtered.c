@@ -145,7 +145,9 @@ static List *bound_terms_of(const Query *query) {
         query->hasTargetSRFs || query->hasWindowFuncs || query->distinctClause ||
         contain_volatile_functions((Node *)terms) || contain_subplans((Node *)terms))
         return NIL;
-    return copyObjectImpl(terms);
+    terms = copyObjectImpl(terms);
+    fix_opfuncids((Node *)terms);
+    return terms;
 }
 
 static Plan *make_plan(PlannerInfo *root, RelOptInfo *rows, CustomPath *path, List *target_list,
@@ -155,13 +157,12 @@ static Plan *make_plan(PlannerInfo *root, RelOptInfo *rows, CustomPath *path, Li
     plan->scan.plan.targetlist = target_list;
     plan->custom_scan_tlist = copyObjectImpl(target_list);
     plan->custom_plans = children;
-    plan->custom_exprs = bound_terms_of(root->parse);
     plan->custom_private = path->custom_private;
     plan->methods = &skgraph_fallback_methods;
     return (Plan *)plan;
 }
 
-static Path *make_path(Path *scan, Path *sort, skgraph_prices prices) {
+static Path *make_path(const PlannerInfo *root, Path *scan, Path *sort, skgraph_prices prices) {
     static const CustomPathMethods methods = {.CustomName = "skgraph fallback",
                                               .PlanCustomPath = make_plan};
     int distance = find_distance(scan);
@@ -175,7 +176,7 @@ static Path *make_path(Path *scan, Path *sort, skgraph_prices prices) {
     path->path.pathkeys = sort->pathkeys;
     path->path.parallel_safe &= sort->parallel_safe;
     path->custom_paths = list_make2(scan, sort);
-    path->custom_private = skgraph_fallback_private(distance, prices);
+    path->custom_private = skgraph_fallback_private(distance, bound_terms_of(root->parse), prices);
     path->methods = &methods;
     return (Path *)path;
 }
@@ -189,7 +190,8 @@ static Path *make_projected_path(PlannerInfo *root, Path *scan, Path *sort, skgr
     sorted = ((ProjectionPath *)sort)->subpath;
     if (contain_volatile_functions((Node *)sorted->pathtarget->exprs))
         return NULL;
-    path = make_path((Path *)create_projection_path(root, scan->parent, scan, sorted->pathtarget),
+    path = make_path(root,
+                     (Path *)create_projection_path(root, scan->parent, scan, sorted->pathtarget),
                      sorted, prices);
     return path ? (Path *)create_projection_path(root, path->parent, path, scan->pathtarget) : NULL;
 }
@@ -203,7 +205,7 @@ static Path *with_fallback(PlannerInfo *root, Path *scan, const scans *sum, Path
         return scan;
     path = contain_volatile_functions((Node *)scan->pathtarget->exprs)
                ? make_projected_path(root, scan, sort, prices_of(scan, sum, sort))
-               : make_path(scan, sort, prices_of(scan, sum, sort));
+               : make_path(root, scan, sort, prices_of(scan, sum, sort));
     return path ? path : scan;
 }
 

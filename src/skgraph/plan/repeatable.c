@@ -14,10 +14,12 @@ static bool is_evaluated_once(const PlannerInfo *root, int subplan) {
     return false;
 }
 
-/* The server makes one plan only of a subquery or a foreign table. */
+/* The server makes one plan only of a subquery or a foreign table, and a work table has one reader.
+ */
 static bool can_be_read_twice(const RangeTblEntry *from) {
     return (from->rtekind != RTE_SUBQUERY || from->inh) && from->relkind != RELKIND_FOREIGN_TABLE &&
-           !from->tablesample && !contain_volatile_functions((Node *)from->securityQuals) &&
+           !from->self_reference && !from->tablesample &&
+           !contain_volatile_functions((Node *)from->securityQuals) &&
            !contain_volatile_functions((Node *)from->functions) &&
            !contain_volatile_functions((Node *)from->values_lists) &&
            !contain_volatile_functions((Node *)from->tablefunc);
