@@ -175,34 +175,51 @@ static Buffer lock_own_slot(skgraph_index *index, const skgraph_layout *layout, 
     }
 }
 
+/* InvalidBuffer if the page is full, or there is none. */
+static Buffer lock_slot_on(skgraph_index *index, const skgraph_layout *layout, BlockNumber block,
+                           uint16 *slot) {
+    Buffer buffer;
+
+    if (block == InvalidBlockNumber)
+        return InvalidBuffer;
+    if (find_free_slot(index, layout, block, layout->slots, &buffer, slot))
+        return buffer;
+    UnlockReleaseBuffer(buffer);
+    return InvalidBuffer;
+}
+
+/* InvalidBuffer if the list has no more pages, unless it is to get some. */
+static Buffer lock_listed_slot(skgraph_index *index, const skgraph_layout *layout, bool lists_more,
+                               uint16 *slot) {
+    for (int unlisted = 0;; skgraph_read_meta(index)) {
+        BlockNumber block = index->meta.free_slots[layout->number];
+        Buffer buffer;
+
+        if (block != InvalidBlockNumber) {
+            if (find_free_slot(index, layout, block, layout->slots, &buffer, slot))
+                return buffer;
+            if (++unlisted <= MOST_UNLISTED) {
+                unlist_page(index, layout, buffer);
+                continue;
+            }
+            UnlockReleaseBuffer(buffer);
+            unlisted = 0;
+        }
+        if (!lists_more)
+            return InvalidBuffer;
+        list_more_slots(index, layout);
+    }
+}
+
 static Buffer lock_free_slot(skgraph_index *index, const skgraph_layout *layout, BlockNumber near,
                              uint16 *slot) {
-    int slots = layout->slots;
     Buffer buffer;
 
     if (index->is_building && index->meta.clustering == SKGRAPH_BALANCED)
         return lock_own_slot(index, layout, slot);
     /* Scans of slice groups gain nothing from like rows lying together. */
-    if (near != InvalidBlockNumber && !layout->is_sliced) {
-        if (find_free_slot(index, layout, near, slots, &buffer, slot))
-            return buffer;
-        UnlockReleaseBuffer(buffer);
-    }
-    for (int unlisted = 0;; skgraph_read_meta(index)) {
-        BlockNumber block = index->meta.free_slots[layout->number];
-
-        if (block == InvalidBlockNumber) {
-            list_more_slots(index, layout);
-        } else if (find_free_slot(index, layout, block, slots, &buffer, slot)) {
-            return buffer;
-        } else if (++unlisted > MOST_UNLISTED) {
-            UnlockReleaseBuffer(buffer);
-            list_more_slots(index, layout);
-            unlisted = 0;
-        } else {
-            unlist_page(index, layout, buffer);
-        }
-    }
+    buffer = layout->is_sliced ? InvalidBuffer : lock_slot_on(index, layout, near, slot);
+    return BufferIsValid(buffer) ? buffer : lock_listed_slot(index, layout, true, slot);
 }
 
 void *skgraph_store_signature(skgraph_index *index, rbir_change *change,
@@ -217,4 +234,25 @@ void *skgraph_store_signature(skgraph_index *index, rbir_change *change,
     page = rbir_change_page(change, buffer);
     fill_slot(page, layout, row, signature);
     return page;
+}
+
+void skgraph_store_beside(skgraph_index *index, rbir_change *change, const skgraph_layout *layout,
+                          const uint8 *signature, BlockNumber newest, skgraph_row *row) {
+    Buffer buffer = lock_slot_on(index, layout, row->block, &row->slot);
+    void *page;
+
+    if (!BufferIsValid(buffer))
+        buffer = lock_slot_on(index, layout, newest, &row->slot);
+    if (!BufferIsValid(buffer))
+        buffer = lock_listed_slot(index, layout, false, &row->slot);
+    if (BufferIsValid(buffer)) {
+        page = rbir_change_page(change, buffer);
+    } else {
+        buffer = skgraph_new_page(index);
+        page = rbir_change_page(change, buffer);
+        format_signature_page(page, layout);
+        row->slot = 0;
+    }
+    row->block = BufferGetBlockNumber(buffer);
+    fill_slot(page, layout, row, signature);
 }

@@ -52,6 +52,13 @@ void *skgraph_store_signature(skgraph_index *index, rbir_change *change,
                               const skgraph_layout *layout, const uint8 *signature,
                               skgraph_row *row);
 
+/*
+ * The same for a row of a cluster that keeps signature pages of its own, of which this is the
+ * newest. If no page has room, it gets another, which is not listed for other clusters.
+ */
+void skgraph_store_beside(skgraph_index *index, rbir_change *change, const skgraph_layout *layout,
+                          const uint8 *signature, BlockNumber newest, skgraph_row *row);
+
 /* Adds to a change that holds the page's image: lists it as having free slots, if it is not. */
 void skgraph_list_free_slots(skgraph_index *index, rbir_change *change, Buffer buffer,
                              skgraph_signature_page *page);

@@ -117,6 +117,24 @@ static BlockNumber block_of_any_row(void *page, const skgraph_layout *layout,
                      : InvalidBlockNumber;
 }
 
+/* The looser bounds of packed sketches make that worth half a page of free slots for a cluster. */
+static void store_signature(const target *to, rbir_change *change, void *page,
+                            skgraph_member *member) {
+    const skgraph_layout *layout = to->layout;
+    int count = (int)((const skgraph_header *)page)->count;
+    BlockNumber newest = 0;
+
+    member->row.block = block_of_any_row(page, layout, &member->row.tid);
+    if (!layout->is_packed || count < layout->slots || to->index->is_building ||
+        to->first.next != InvalidBlockNumber) {
+        skgraph_store_signature(to->index, change, layout, member->signature, &member->row);
+        return;
+    }
+    for (int row = 0; row < count; row++)
+        newest = Max(newest, skgraph_get_row(page, layout, row).block);
+    skgraph_store_beside(to->index, change, layout, member->signature, newest, &member->row);
+}
+
 /* One record writes the sketch row, the slot, and the radius and bounds that hold them. */
 static void put_row(target *to, const skgraph_member *member) {
     const skgraph_layout *layout = to->layout;
@@ -140,10 +158,8 @@ static void put_row(target *to, const skgraph_member *member) {
     }
     page =
         is_first ? first : rbir_change_page(&change, lock_page(to, block, BUFFER_LOCK_EXCLUSIVE));
-    if (layout->scheme) {
-        placed.row.block = block_of_any_row(page, layout, &member->row.tid);
-        skgraph_store_signature(to->index, &change, layout, member->signature, &placed.row);
-    }
+    if (layout->scheme)
+        store_signature(to, &change, page, &placed);
     skgraph_put_row(page, layout, &placed);
     if (is_first && first->next == InvalidBlockNumber &&
         first->header.count % ROWS_PER_FITTING == 0)
