@@ -168,6 +168,7 @@ static bool copy_agrees(rbir_overlay *self) {
     if (verdict.is_close && !chroma_fits(self, &loss.is_exact[1]))
         return false;
     self->is_exact = verdict.is_exact;
+    self->misfit = (float)(tally.total / prediction->blocks.across / prediction->blocks.down);
     if (is_lost_to_palette)
         rbir_add_loss(&loss, &as_gif, 1);
     if (self->shrunk != self->larger.raster)
@@ -181,6 +182,7 @@ bool rbir_frames_are_same(rbir_overlay *self) {
 
     self->shrunk = is_resized ? &self->buffers[RBIR_SHRUNK] : larger;
     self->softening = 0;
+    self->misfit = NAN;
     self->is_one_blurred = self->is_copy_paletted = false;
     self->is_exact = !is_resized && !differ_at_all(larger, smaller, 0, smaller->kind);
     if (self->is_exact)

@@ -73,6 +73,7 @@ void rbir_tally_misfits(rbir_misfit_tally *tally, const rbir_prediction *predict
         int32_t number = row * blocks->across + column;
         rbir_misfit misfit = RBIR_KERNEL(rbir_measure_misfit)(prediction, number);
 
+        tally->total += misfit.peak;
         if (!rbir_is_inner_block(prediction, number)) {
             add_worst(tally->edge_peaks, misfit.peak);
             continue;

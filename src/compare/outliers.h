@@ -13,6 +13,7 @@ typedef struct rbir_misfit_tally {
     /* Each list has the worst first. Resizers differ at the edges, so those blocks are kept apart.
      */
     float peaks[RBIR_WORST_BLOCKS], multiples[RBIR_WORST_BLOCKS], edge_peaks[RBIR_WORST_BLOCKS];
+    double total;                            /* of all peaks */
     int32_t by_multiple[RBIR_MULTIPLE_BINS]; /* how many of the busy blocks */
     /* By the level of the blocks: how many there are, and the sum of their offsets. */
     int32_t by_tone[RBIR_TONES];

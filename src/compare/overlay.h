@@ -28,6 +28,7 @@ typedef struct rbir_overlay {
     rbir_prediction prediction;        /* of the copy's luma */
     bool is_copy_paletted;             /* and the other is not */
     bool is_exact;                     /* as in outliers.h */
+    float misfit;                      /* the mean peak of the copy's blocks, or NAN */
     bool is_one_blurred;               /* so much that they were compared at half the size */
     float softening;                   /* as in rbir_fit */
 

@@ -167,6 +167,9 @@ static rbir_status compare_frames(rbir_comparison *comparison, side *sides, rbir
     overlay->smaller = (rbir_frame){sides[!larger].reading, &sides[!larger].raster};
     comparison->is_same = !may_differ_unseen(sides) && rbir_frames_are_same(overlay);
     comparison->is_exact = overlay->is_exact && (is_first || comparison->is_exact);
+    for (int i = 0; i < 2 && is_first; i++)
+        comparison->misfits[i] =
+            overlay->copy && overlay->copy->reading == sides[i].reading ? overlay->misfit : NAN;
 
     int deeper = sides[0].reading->is_deep - sides[1].reading->is_deep;
 

@@ -14,7 +14,9 @@ typedef struct rbir_comparison {
 
     bool is_same;
     bool is_exact; /* if the same: saving one, shrunk or not, gives the very luma of the other */
-    int detail;    /* if wanted and the same: positive if the first has more, 0 if neither has */
+    /* If the same: how far each is from what the other predicts of its first frame, or NAN. */
+    float misfits[2];
+    int detail; /* if wanted and the same: positive if the first has more, 0 if neither has */
     const rbir_reading *failed; /* which has the message, when the status is not RBIR_OK */
 } rbir_comparison;
 

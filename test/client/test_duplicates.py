@@ -240,6 +240,22 @@ def test_a_copy_that_fits_two_different_pictures_goes_with_neither(rbir, tmp_pat
     assert groups_of(rbir) == []
 
 
+def test_a_copy_goes_with_the_twin_whose_noise_it_carries(rbir, tmp_path):
+    scene = grainy(PHOTO.resize((768, 512)), Random(1), 6)
+    marked = scene.copy()
+    marked.paste(scene.crop((400, 300, 402, 302)).point(lambda level: level + 60), (400, 300))
+    twin = dated(tmp_path / "a", jpeg(marked, 50), 2010)
+    source = dated(tmp_path / "b", png(scene), 2020)
+    small = save(tmp_path / "c", png(scene.resize((192, 128))))
+    verdicts = [
+        rbir.db.execute("SELECT same_picture(%b, %b)", [a.read_bytes(), b.read_bytes()]).fetchone()
+        for a, b in ((source, twin), (source, small), (twin, small))
+    ]
+    assert verdicts == [(False,), (True,), (True,)]
+    rbir.run("load", tmp_path)
+    assert groups_of(rbir) == [[source, small]]
+
+
 def test_a_small_copy_of_an_odd_size_is_found_in_a_crowd(rbir, tmp_path):
     """Its last rows are half a pixel off."""
     photo = PHOTO.resize((321, 213))

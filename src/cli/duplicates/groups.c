@@ -17,6 +17,9 @@
 #define MOST_STEPS 100
 #define MOST_GATHERINGS 8
 
+#define CLEAR_FACTOR 1.15F
+#define CLEAR_MARGIN 0.2F
+
 typedef struct grouping {
     cli_library *library;
     GPtrArray *families; /* each a GPtrArray of pictures */
@@ -114,6 +117,27 @@ static cli_picture *better_than(const cli_picture *picture) {
     return better;
 }
 
+/* A copy carries its source's own noise, and so fits that better than any twin or sibling. */
+static bool fits_clearly_better(const cli_verdict *one, const cli_verdict *other) {
+    return (one->is_exact && !other->is_exact) ||
+           other->misfits[0] > CLEAR_FACTOR * one->misfits[0] + CLEAR_MARGIN;
+}
+
+/* Whether a free picture that differs from the center has the better claim to its copy. */
+static bool has_other_source(cli_library *library, cli_picture *center, const cli_picture *copy) {
+    cli_verdict on_center = *cli_known_verdict(copy, center);
+
+    for (guint i = 0; i < copy->verdicts->len; i++) {
+        cli_verdict verdict = g_array_index(copy->verdicts, cli_verdict, i);
+
+        if (verdict.is_same && verdict.detail < 0 && !verdict.other->keeper &&
+            fits_clearly_better(&verdict, &on_center) &&
+            !cli_verdict_on(library, center, verdict.other).is_same)
+            return true;
+    }
+    return false;
+}
+
 /* The free pictures that are the same as the center, after it. Those of its copies are tried too.
  */
 static GPtrArray *gather(cli_library *library, cli_picture *center) {
@@ -129,7 +153,8 @@ static GPtrArray *gather(cli_library *library, cli_picture *center) {
             cli_verdict known = g_array_index(copy->verdicts, cli_verdict, j);
 
             if (known.is_same && !known.other->keeper && g_hash_table_add(seen, known.other) &&
-                cli_verdict_on(library, center, known.other).is_same)
+                cli_verdict_on(library, center, known.other).is_same &&
+                !has_other_source(library, center, known.other))
                 g_ptr_array_add(copies, known.other);
         }
     }
@@ -152,9 +177,8 @@ static GPtrArray *gather_around_best(cli_library *library, cli_picture *center) 
 }
 
 /*
- * A small copy that also fits a different picture may be a copy of either, unless only the keeper
- * gives it exactly. And if two copies differ, the keeper lies between them, unless it has the
- * detail to be the source of both.
+ * A small copy that fits a different picture about as well may be a copy of either. And if two
+ * copies differ, the keeper lies between them, unless it has the detail to be the source of both.
  */
 static bool is_in_doubt(const cli_picture *copy) {
     const cli_picture *keeper = copy->keeper;
@@ -166,7 +190,7 @@ static bool is_in_doubt(const cli_picture *copy) {
         const cli_verdict *verdict = &g_array_index(copy->verdicts, cli_verdict, i);
 
         if (verdict->is_same ? verdict->other->keeper != keeper && verdict->detail <= 0 &&
-                                   (verdict->is_exact || !on_keeper->is_exact)
+                                   !fits_clearly_better(on_keeper, verdict)
                              : verdict->other->root == copy->root &&
                                    verdict->other->keeper == keeper && on_keeper->detail >= 0)
             return true;

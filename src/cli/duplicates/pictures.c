@@ -142,11 +142,23 @@ static cli_verdict compare_files(cli_library *library, cli_pair pair) {
         cli_report_unreadable(library,
                               cli_best_entry(comparison.failed == readings ? pair.a : pair.b),
                               comparison.failed->message);
-    return (cli_verdict){pair.b, comparison.is_same, comparison.is_exact, comparison.detail};
+    return (cli_verdict){pair.b,
+                         comparison.is_same,
+                         comparison.is_exact,
+                         comparison.detail,
+                         {comparison.misfits[0], comparison.misfits[1]}};
+}
+
+static cli_verdict reversed(cli_verdict verdict, cli_picture *owner) {
+    return (cli_verdict){owner,
+                         verdict.is_same,
+                         verdict.is_exact,
+                         -verdict.detail,
+                         {verdict.misfits[1], verdict.misfits[0]}};
 }
 
 static void record(cli_picture *picture, cli_verdict verdict) {
-    cli_verdict reverse = {picture, verdict.is_same, verdict.is_exact, -verdict.detail};
+    cli_verdict reverse = reversed(verdict, picture);
 
     g_array_append_val(picture->verdicts, verdict);
     g_array_append_val(verdict.other->verdicts, reverse);
@@ -163,7 +175,7 @@ cli_verdict cli_verdict_on(cli_library *library, cli_picture *picture, cli_pictu
     const cli_verdict *reverse = cli_known_verdict(other, picture);
 
     if (reverse)
-        return (cli_verdict){other, reverse->is_same, reverse->is_exact, -reverse->detail};
+        return reversed(*reverse, other);
 
     cli_verdict verdict = compare_files(library, (cli_pair){picture, other});
 

@@ -18,7 +18,8 @@ typedef struct cli_picture {
 typedef struct cli_verdict {
     cli_picture *other;
     bool is_same, is_exact;
-    int detail; /* positive if the other has less */
+    int detail;       /* positive if the other has less */
+    float misfits[2]; /* its own and the other's, as in rbir_comparison */
 } cli_verdict;
 
 typedef struct cli_pair {
