@@ -20,6 +20,9 @@ enum { TERMS = RBIR_CORRECTION_TERMS, REACH = RBIR_CORRECTION_REACH };
 #define LEAST_VARIATION 64
 #define SLIVER_BLOCKS 3
 
+/* A correction could be bent to fewer, and be wrong everywhere else. */
+#define LEAST_BLOCKS 8
+
 /* A prime, so that steps of it visit every block once, and in no order that a layout could share.
  */
 #define BLOCK_STEP 1000003
@@ -114,7 +117,7 @@ static float correct(rbir_prediction *prediction, const sample *sample, int roun
 float rbir_fit_correction(rbir_prediction *prediction) {
     sample sample = sample_of(prediction);
 
-    return correct(prediction, &sample, FINAL_ROUNDS);
+    return sample.count >= LEAST_BLOCKS ? correct(prediction, &sample, FINAL_ROUNDS) : INFINITY;
 }
 
 typedef struct trials {

@@ -4,7 +4,8 @@
 
 #include "compare/overlay.h"
 
-/* For a prediction that is there in full. Returns the mean misfit of some busy blocks. */
+/* For a prediction that is there in full. Returns the mean misfit of some busy blocks, or infinity
+ * if it has too few. */
 float rbir_fit_correction(rbir_prediction *prediction);
 
 /* For the overlay's prediction, which gets its correction. Overwrites parts of the shrunk buffer.

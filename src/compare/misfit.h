@@ -20,6 +20,7 @@ typedef struct rbir_prediction {
     const rbir_raster *actual;
     rbir_blocks blocks; /* of the actual frame */
     const rbir_raster *predicted;
+    bool is_resized;
     float correction[RBIR_CORRECTION_TERMS]; /* a filter for the whole of the predicted */
 } rbir_prediction;
 

@@ -13,6 +13,9 @@ enum { REACH = RBIR_CORRECTION_REACH, PATCH_SIDE = SIDE + 2 * REACH, STRIDE = 16
 /* Covers the rounding of pixels and of color conversions. */
 #define MARGIN 0.75F
 
+/* Resizers cut off overshoot between their passes, which moves print on white by this share. */
+#define CLIPPING_SHARE 0.015F
+
 #define MIDDLE_LEVEL 128
 
 /* Of red, green and blue in each channel. */
@@ -224,6 +227,14 @@ static inline void load_subsampled(const rbir_prediction *self, rbir_box box,
         samples->all[i] *= 1 / (float)(across * down);
 }
 
+static inline bool reaches_a_limit(const rbir_square *luma) {
+    int count = 0;
+
+    for (int i = 0; i < AREA; i++)
+        count += fabsf(luma->all[i] - UINT8_MAX / 2.0F) > UINT8_MAX / 2.0F - 0.5F;
+    return count >= SIDE;
+}
+
 rbir_misfit RBIR_THIS_PATH(rbir_measure_misfit)(const rbir_prediction *prediction, int32_t number) {
     const rbir_blocks *blocks = &prediction->blocks;
     rbir_square predicted, misfit;
@@ -232,6 +243,10 @@ rbir_misfit RBIR_THIS_PATH(rbir_measure_misfit)(const rbir_prediction *predictio
         load_subsampled(prediction, rbir_box_of_block(blocks, number), &predicted);
     else
         load_predicted(prediction, rbir_box_of_block(blocks, number), &predicted);
+
+    bool is_clipped =
+        prediction->is_resized && blocks->channel == RBIR_Y && reaches_a_limit(&predicted);
+
     find_misfit(prediction, number, &predicted, &misfit);
 
     rbir_misfit result = {.multiple = multiple_needed(&misfit),
@@ -243,6 +258,7 @@ rbir_misfit RBIR_THIS_PATH(rbir_measure_misfit)(const rbir_prediction *predictio
     predicted.all[0] = predicted.all[1] = predicted.all[SIDE] = 0;
     result.activity = sqrtf(product_of(&predicted, &predicted));
     if (result.multiple > 0 || result.offset != 0)
-        result.peak = peak_of(&misfit);
+        result.peak =
+            rbir_greater(0, peak_of(&misfit) - is_clipped * CLIPPING_SHARE * result.activity);
     return result;
 }

@@ -40,6 +40,8 @@ static bool predict_by_shrinking(rbir_overlay *self) {
         !begin(self, &self->smaller, shrunk))
         return false;
 
+    self->prediction.is_resized = true;
+
     rbir_resize_method method = rbir_imitate_shrinking(self);
 
     return rbir_resize_whole(self, &method, self->larger.raster, shrunk);

@@ -156,6 +156,14 @@ def test_colors_at_their_limit(same):
     assert not same(png(ImageEnhance.Contrast(yellow).enhance(1.1)), jpeg(yellow, 50))
 
 
+@pytest.mark.parametrize("amount", ["75.00", "125.00", "375.00"])
+def test_one_line_of_print_shrunk_with_overshoot(same, amount):
+    screen = Image.new("RGB", (375, 812), "white")
+    screen = subjects.written(screen, (20, 30), "Payment sent", 28, (0, 120, 0))
+    screen = subjects.written(screen, (120, 300), amount, 20, BLACK)
+    assert same(png(screen), jpeg(scaled(screen, 0.75, Resampling.LANCZOS), 75))
+
+
 def test_print_too_small_to_read_proves_nothing(same):
     assert not same(png(receipt("1,284.10")), png(receipt("1,284.10").resize((100, 80))))
     assert same(png(PHOTO), png(PHOTO.resize((120, 80))))
