@@ -89,7 +89,8 @@ def sizes(*millions: str) -> None:
         with connect() as db:
             heading(f"Top 10 of {table}, shared_buffers {value_of(db, 'SHOW shared_buffers')}")
             field = Field(db, table)
-            peers = [] if millions else [field.least_for_recall(field.hnsw)]
+            tuned = [] if millions else [field.graph, field.hnsw]
+            peers = [field.least_for_recall(make) for make in tuned]
             ours = [field.exact(), field.graph(0)]
             field.report([*ours, *peers], rounds=2)
             for each in ours:
