@@ -1,12 +1,15 @@
 /* Of frames of two sizes, the smaller is predicted, even if the larger is its enlargement. */
 #include "compare/predict.h"
 
+#include <math.h>
+
 #include "compare/imitation.h"
 #include "compare/palette.h"
 #include "compare/tolerance.h"
 
-/* With less mean misfit than this, a frame was saved from the other. */
+/* With less mean misfit than this, a frame was likely saved from the other, or surely. */
 #define CLOSE_FIT 3
+#define CERTAIN_FIT 0.25F
 
 static rbir_prediction prediction_of(const rbir_frame *copy, const rbir_raster *predicted) {
     return (rbir_prediction){.actual = copy->raster,
@@ -61,11 +64,12 @@ static bool has_palette(const rbir_frame *frame) {
 }
 
 /* A GIF of a drawing differs from it in few places, and is no more its source for that. */
-static bool is_export(const rbir_frame *finer, const rbir_frame *coarser) {
+static float misfit_as_export(const rbir_frame *finer, const rbir_frame *coarser) {
     rbir_prediction prediction = prediction_of(finer, coarser->raster);
 
-    return (rbir_is_lossy(finer->reading) || !rbir_is_format(coarser->reading, "gif")) &&
-           rbir_fit_correction(&prediction) < CLOSE_FIT;
+    if (!rbir_is_lossy(finer->reading) && rbir_is_format(coarser->reading, "gif"))
+        return INFINITY;
+    return rbir_fit_correction(&prediction);
 }
 
 /* The coarser is most likely the copy. But the finer may be its export, or have lost its colors. */
@@ -73,12 +77,16 @@ static bool predict_at_one_size(rbir_overlay *self) {
     const rbir_frame *finer =
         step_of(&self->larger) <= step_of(&self->smaller) ? &self->larger : &self->smaller;
     const rbir_frame *coarser = rbir_other_frame(self, finer);
+    float as_export = misfit_as_export(finer, coarser);
 
-    if (!is_export(finer, coarser)) {
+    if (as_export > CERTAIN_FIT) {
         if (!begin(self, coarser, finer->raster))
             return false;
-        if (rbir_fit_correction(&self->prediction) < CLOSE_FIT || !has_palette(finer) ||
-            has_palette(coarser))
+
+        float as_copy = rbir_fit_correction(&self->prediction);
+        bool is_export = as_export < CLOSE_FIT && as_export <= as_copy;
+
+        if (!is_export && (as_copy < CLOSE_FIT || !has_palette(finer) || has_palette(coarser)))
             return true;
     }
     if (!begin(self, finer, coarser->raster))
