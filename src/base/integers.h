@@ -16,4 +16,8 @@ static inline int32_t rbir_round_up(int32_t value, int32_t multiple) {
     return (value + multiple - 1) / multiple * multiple;
 }
 
+static inline int32_t rbir_clamp(int32_t value, int32_t low, int32_t high) {
+    return value < low ? low : value > high ? high : value;
+}
+
 #endif

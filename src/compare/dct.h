@@ -50,8 +50,8 @@ static const rbir_square rbir_cosines[2] = {
 #undef C6
 #undef C7
 
-static inline void rbir_multiply(const rbir_square *a, const rbir_square *b,
-                                 rbir_square *restrict product) {
+static inline void rbir_multiply_squares(const rbir_square *a, const rbir_square *b,
+                                         rbir_square *restrict product) {
     for (int y = 0; y < RBIR_BLOCK_SIDE; y++) {
         rbir_lanes sum = a->all[y * RBIR_BLOCK_SIDE] * b->rows[0];
 
@@ -65,8 +65,8 @@ static inline void rbir_multiply(const rbir_square *a, const rbir_square *b,
 static inline void rbir_transform(rbir_square *block, bool is_inverse) {
     rbir_square half;
 
-    rbir_multiply(block, &rbir_cosines[is_inverse], &half);
-    rbir_multiply(&rbir_cosines[!is_inverse], &half, block);
+    rbir_multiply_squares(block, &rbir_cosines[is_inverse], &half);
+    rbir_multiply_squares(&rbir_cosines[!is_inverse], &half, block);
 }
 
 #endif

@@ -38,7 +38,7 @@ static inline void load(const rbir_raster *raster, int plane, rbir_box box, int 
 
     for (int y = 0; y < side; y++) {
         const uint8_t *row =
-            samples + (size_t)rbir_max(0, rbir_min(top + y, raster->height - 1)) * raster->width;
+            samples + (size_t)rbir_clamp(top + y, 0, raster->height - 1) * raster->width;
 
         if (is_inside)
 #pragma GCC unroll 1
@@ -46,7 +46,7 @@ static inline void load(const rbir_raster *raster, int plane, rbir_box box, int 
                 patch[y * stride + x] = row[left + x];
         else
             for (int x = 0; x < side; x++)
-                patch[y * stride + x] = row[rbir_max(0, rbir_min(left + x, raster->width - 1))];
+                patch[y * stride + x] = row[rbir_clamp(left + x, 0, raster->width - 1)];
     }
 }
 

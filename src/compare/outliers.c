@@ -83,7 +83,7 @@ void rbir_tally_misfits(rbir_misfit_tally *tally, const rbir_prediction *predict
         if (misfit.activity >= BUSY_ACTIVITY)
             tally->by_multiple[bin_of(misfit.multiple)]++;
 
-        int tone = rbir_max(0, rbir_min((int)misfit.level, UINT8_MAX)) * RBIR_TONES / 256;
+        int tone = rbir_clamp((int)misfit.level, 0, UINT8_MAX) * RBIR_TONES / 256;
         float leeway = OFFSET_PER_ACTIVITY * rbir_greater(0, misfit.activity - STARK_ACTIVITY);
 
         tally->by_tone[tone]++;
@@ -137,7 +137,7 @@ static bool exceeds(float worst, rule rule, float usual) {
 static bool has_outlier(const rbir_misfit_tally *tally, const rbir_reading *copy) {
     rule rule = rule_for(copy);
     float worst = tally->peaks[0], usual = tally->peaks[FIFTH];
-    int several = rbir_max(FIFTH, rbir_min((int)(SEVERAL_SHARE * busy_blocks(tally)), LAST));
+    int several = rbir_clamp((int)(SEVERAL_SHARE * busy_blocks(tally)), FIFTH, LAST);
 
     return exceeds(worst, rule, usual) ||
            (hidden_multiple(tally) < FAINT_MULTIPLE &&

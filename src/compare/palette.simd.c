@@ -148,7 +148,7 @@ void RBIR_THIS_PATH(rbir_return_palette_bias)(const rbir_palette *palette,
             uint8_t *sample = sample_at(result, plane, at);
             int bias = (int)lrintf((float)palette->taken[plane][color] / palette->pixels[color]);
 
-            *sample = (uint8_t)rbir_max(0, rbir_min(*sample + bias, UINT8_MAX));
+            *sample = (uint8_t)rbir_clamp(*sample + bias, 0, UINT8_MAX);
         }
     }
 }

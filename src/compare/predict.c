@@ -96,7 +96,7 @@ static bool predict_at_one_size(rbir_overlay *self) {
 }
 
 static bool take_palette_error(rbir_overlay *self) {
-    const rbir_raster *actual = self->prediction.actual;
+    const rbir_raster *actual = self->prediction.actual, *predicted = self->prediction.predicted;
     rbir_raster *result = &self->buffers[RBIR_UNPALETTED];
     rbir_palette palette;
 
@@ -106,8 +106,7 @@ static bool take_palette_error(rbir_overlay *self) {
         return false;
     memcpy(result->planes, actual->planes, (size_t)actual->kind * actual->width * actual->height);
     for (int32_t row = 0; row < actual->height && rbir_goes_on(self); row++)
-        RBIR_KERNEL(rbir_take_palette_error)
-    (&palette, actual, self->prediction.predicted, row, result);
+        RBIR_KERNEL(rbir_take_palette_error)(&palette, actual, predicted, row, result);
     for (int32_t row = 0; row < actual->height && rbir_goes_on(self); row++)
         RBIR_KERNEL(rbir_return_palette_bias)(&palette, actual, row, result);
     self->prediction.actual = result;

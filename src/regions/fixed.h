@@ -13,10 +13,6 @@
 /* Sines have this many fractional bits. */
 #define RBIR_SINE_BITS 14
 
-static inline int32_t rbir_clamp(int32_t value, int32_t low, int32_t high) {
-    return value < low ? low : value > high ? high : value;
-}
-
 /* The value must be positive. Good to a hundredth of an octave. */
 static inline int32_t rbir_log2(uint64_t value) {
     int zeros = __builtin_clzll(value);

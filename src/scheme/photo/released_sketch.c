@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "base/integers.h"
+
 #define GROUPS RBIR_RELEASED_GROUPS
 
 /* Also gives by how much each byte is rounded, in units of a term. */
@@ -16,7 +18,7 @@ static void add_up(const int32_t *terms, int part, uint8_t *bytes, int32_t *roun
         int32_t sum = sums[group] - rbir_released_offsets[part][group];
 
         /* Clamping never moves two sums apart. */
-        sum = sum < 0 ? 0 : sum > UINT8_MAX * step ? UINT8_MAX * step : sum;
+        sum = rbir_clamp(sum, 0, UINT8_MAX * step);
         bytes[group] = (sum + step / 2) / step;
         rounding[group] = abs(sum - bytes[group] * step);
     }

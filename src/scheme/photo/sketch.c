@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/integers.h"
+
 #define STEP RBIR_SKETCH_STEP
 #define MOST_STEPS 15
 /* The places of the two numbers after the groups. */
@@ -11,7 +13,7 @@
 #define ROUNDING (EXCESS + 1)
 
 static int32_t clamp(int32_t sum) {
-    return sum < 0 ? 0 : sum > MOST_STEPS * STEP ? MOST_STEPS * STEP : sum;
+    return rbir_clamp(sum, 0, MOST_STEPS * STEP);
 }
 
 /*
