@@ -12,7 +12,7 @@ import pictures
 import tiff_files
 from client import UNREADABLE, converted, save
 from image_files import SRGB, rgb_profile
-from raw_files import dng
+from raw_files import ASCII, LONG, SHORT, append_directory, dng, strip_tags
 
 compressed = pytest.mark.parametrize("ending", ["heic", "avif", "jxl"])
 
@@ -187,6 +187,42 @@ def test_date_from_exif(rbir, tmp_path):
     assert set(rows) == {("bmp", False, None)} | {
         (name, True, taken) for name in ("jpeg", "png", "webp", "heic", "avif", "jxl")
     }
+
+
+def test_date_at_the_end_of_a_large_tiff(rbir, tmp_path):
+    picture, file = pictures.photo(1), bytearray(b"II*\0\0\0\0\0")
+    tags = strip_tags(file, picture.size, 3, 8, picture.tobytes()) | {262: (SHORT, [2])}
+    exif = append_directory(file, {0x9003: (ASCII, b"2020:12:31 23:59:58\0")})
+    file[4:8] = struct.pack("<I", append_directory(file, tags | {0x8769: (LONG, [exif])}))
+    rbir.run("load", save(tmp_path / "a", bytes(file)))
+    taken = datetime.datetime(2020, 12, 31, 23, 59, 58)
+    assert rbir.db.execute("SELECT has_exif, taken_at FROM images").fetchall() == [(True, taken)]
+
+
+def heic_with_exif(picture, tags, before=b""):
+    """The encoder gets a block of equal length that says nothing, and so does not act on it."""
+    exif = Image.Exif()
+    exif.update(tags)
+    block = before + exif.tobytes()[6:]
+    blank = b"MM\0*\0\0\0\x08".ljust(len(block), b"\0")
+    file = converted(pictures.jpeg(picture, 98, exif=b"Exif\0\0" + blank), "heic")
+    return file.replace(bytes(4) + blank, struct.pack(">I", len(before)) + block)
+
+
+@pytest.mark.parametrize("is_stale", [False, True])
+def test_heic_with_its_orientation_only_in_exif(rbir, tmp_path, is_stale):
+    """A converter may turn the pixels and copy the EXIF, whose size then gives it away."""
+    picture = pictures.photo(1, (128, 192))
+    stored = picture if is_stale else picture.transpose(pictures.STORED_AS[6])
+    file = heic_with_exif(stored, {0x0112: 6, 0x8769: {0xA002: 192, 0xA003: 128}})
+    assert thumbnail_error(rbir, tmp_path, file, picture) < 3
+
+
+def test_heic_with_a_jpeg_marker_before_its_exif(rbir, tmp_path):
+    tags = {0x8769: {0x9003: "2020:12:31 23:59:58"}}
+    file = heic_with_exif(pictures.photo(1, (96, 64)), tags, b"\xff\xe1\x38\x26Exif\0\0")
+    rbir.run("load", save(tmp_path / "a", file))
+    assert rbir.db.execute("SELECT taken_at FROM images").fetchone()[0].year == 2020
 
 
 def as_of_ios_18(heic):

@@ -3,7 +3,7 @@
 #include <libheif/heif.h>
 
 #include "cli/decode/decoder.h"
-#include "cli/decode/heif_references.h"
+#include "cli/decode/heif_boxes.h"
 #include "image/image.h"
 
 static void make_profile(const struct heif_color_profile_nclx *space, decoder_image *image) {
@@ -41,19 +41,24 @@ static void read_profile(const struct heif_image_handle *handle, decoder_image *
         make_profile(space, image);
 }
 
-/* The item holds an offset of 4 bytes, and then the block with or without its prefix. */
+/* The item says in 4 bytes where the block starts. Some writers are wrong about that. */
 static void read_exif(const struct heif_image_handle *handle, decoder_image *image) {
     heif_item_id item;
 
-    if (heif_image_handle_get_list_of_metadata_block_IDs(handle, "Exif", &item, 1) == 1) {
-        size_t size = heif_image_handle_get_metadata_size(handle, item);
-        uint8_t *bytes = g_malloc0(size);
+    if (heif_image_handle_get_list_of_metadata_block_IDs(handle, "Exif", &item, 1) != 1)
+        return;
 
-        if (size > 4 && heif_image_handle_get_metadata(handle, item, bytes).code == heif_error_Ok) {
-            image->exif = bytes + 4;
-            image->header.exif_size = (uint32_t)size - 4;
+    size_t size = heif_image_handle_get_metadata_size(handle, item);
+    uint8_t *bytes = g_malloc0(size);
+
+    heif_image_handle_get_metadata(handle, item, bytes);
+    for (size_t at = 0; at + 4 <= size; at++)
+        if (memcmp(bytes + at, "II*", 4) == 0 || memcmp(bytes + at, "MM\0*", 4) == 0) {
+            image->exif = bytes + at;
+            image->header.exif_size = (uint32_t)(size - at);
+            return;
         }
-    }
+    g_free(bytes);
 }
 
 /* For a file whose EXIF has lost its reference. iOS writes it with big-endian numbers. */
@@ -153,4 +158,6 @@ void decoder_read_heif(uint8_t *bytes, size_t size, decoder_image *image) {
     image->header.is_deep = heif_image_handle_get_luma_bits_per_pixel(handle) > 8;
     read_profile(handle, image);
     read_exif(handle, image);
+    /* The standard has only the container turn a picture, but some cameras say it only in EXIF. */
+    image->header.is_turned_by_exif = !is_avif && decoder_lacks_turns(bytes, size);
 }

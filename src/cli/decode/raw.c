@@ -8,6 +8,9 @@ static void require(int status) {
     if (status == LIBRAW_FILE_UNSUPPORTED)
         decoder_refuse("not a RAW image that LibRaw %s knows: a new camera needs a newer LibRaw",
                        libraw_version());
+    /* The file is in memory, so only its end can fail a read. */
+    if (status == LIBRAW_IO_ERROR)
+        decoder_refuse("RAW image is cut short or damaged");
     if (status != LIBRAW_SUCCESS)
         decoder_refuse("cannot read RAW image: %s", libraw_strerror(status));
 }

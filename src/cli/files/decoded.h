@@ -14,7 +14,8 @@ typedef struct cli_decoded {
     int32_t channels;    /* as in rbir_pixels */
     int32_t orientation; /* likewise */
     uint32_t profile_size, exif_size;
-    int32_t frames; /* 2 if there are several, but their number is unknown */
+    int32_t frames;         /* 2 if there are several, but their number is unknown */
+    bool is_turned_by_exif; /* and not by the orientation above */
     bool is_lossy;
     bool is_deep;   /* the file has over 8 bits a sample */
     char taken[20]; /* as EXIF writes dates, where the date is not in the block; or empty */

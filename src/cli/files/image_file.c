@@ -64,6 +64,9 @@ static char *decode_apart(cli_image_file *file) {
                                  .orientation = header->orientation,
                                  .profile = header->profile_size > 0 ? profile : NULL,
                                  .profile_size = header->profile_size};
+    if (header->is_turned_by_exif && header->exif_size > 0)
+        file->pixels.orientation =
+            cli_orientation_by_exif(exif, header->exif_size, header->width, header->height);
     file->frames = header->frames;
     file->is_lossy = header->is_lossy;
     file->is_deep = header->is_deep;
@@ -73,7 +76,7 @@ static char *decode_apart(cli_image_file *file) {
     return NULL;
 }
 
-char *cli_open_image_bytes(GBytes *bytes, const char *path, cli_image_file *file) {
+static char *open_bytes(GBytes *bytes, const char *path, cli_image_file *file) {
     static const char *const decoded_apart[] = {"heic", "avif", "jxl", "bmp", "raw", NULL};
 
     file->original = g_bytes_ref(bytes);
@@ -93,6 +96,14 @@ char *cli_open_image_bytes(GBytes *bytes, const char *path, cli_image_file *file
     if (file->has_exif)
         file->taken = cli_taken_by_exif(reading.exif, reading.exif_size);
     return NULL;
+}
+
+char *cli_open_image_bytes(GBytes *bytes, const char *path, cli_image_file *file) {
+    char *reason = open_bytes(bytes, path, file);
+
+    if (!reason && g_str_equal(file->format, "tiff"))
+        file->has_exif = cli_read_exif_of_tiff(bytes, &file->taken);
+    return reason;
 }
 
 char *cli_read_image_file(const char *path, cli_image_file *file) {
