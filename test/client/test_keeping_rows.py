@@ -154,7 +154,7 @@ def test_rows_of_another_machine_are_pruned_only_on_a_share(rbir, tmp_path):
 def test_a_namesake_or_a_copy_does_not_take_the_row_of_another_machine(rbir, tmp_path):
     theirs = album(tmp_path / "photos", 2)
     before = noted(rbir, tmp_path / "photos")
-    rbir.db.execute("UPDATE images SET file_host = 'another', file_inode = id")
+    rbir.db.execute("UPDATE images SET file_host = 'another', file_device = -1, file_inode = id")
     copy = Path(shutil.copy(theirs[1], tmp_path / "photos/copy.jpg"))
     theirs[1].unlink()
     save(theirs[0], 7)
@@ -162,6 +162,31 @@ def test_a_namesake_or_a_copy_does_not_take_the_row_of_another_machine(rbir, tmp
     assert f"{theirs[0]}: another machine" in errors
     assert notes(rbir)[:2] == before
     assert rbir.loaded() == sorted([*theirs, copy])
+    assert "1 updated" in rbir.run("load", "--force", tmp_path / "photos")[0]
+
+
+def replace(path, seed):
+    """As editors and downloads do, which gives the path another inode."""
+    save(path.with_name("new"), seed).rename(path)
+
+
+def test_library_copied_to_a_new_computer_and_edited_there(rbir, tmp_path):
+    edited, *others = album(tmp_path, 3)
+    before = noted(rbir, tmp_path)
+    rbir.db.execute("UPDATE images SET file_host = 'old', file_device = -1, file_inode = id")
+    for photo in others:
+        replace(photo, photo.read_bytes())
+    replace(edited, 7)
+    assert "0 added, 3 updated" in rbir.run("load", tmp_path)[0]
+    assert [old == new for old, new in zip(before, notes(rbir), strict=True)].count(False) == 1
+
+
+def test_only_file_replaced_between_two_containers(rbir, tmp_path):
+    (photo,) = album(tmp_path, 1)
+    rbir.run("load", tmp_path)
+    rbir.db.execute("UPDATE images SET file_host = '3f2a9c1b7d40'")
+    replace(photo, 7)
+    assert "0 added, 1 updated" in rbir.run("load", tmp_path)[0]
 
 
 def test_files_that_trade_names_during_a_load_keep_their_rows(rbir, tmp_path):
@@ -232,6 +257,31 @@ def test_pruning_is_refused_where_the_mount_point_has_gone_too(rbir, tmp_path):
     shutil.rmtree(tmp_path / "media/stick")
     assert "file system" in rbir.run("load", "--prune", tmp_path, status=FAILED)[1]
     assert len(rbir.loaded()) == 3
+
+
+def with_uuid(folder, uuid):
+    """A prefix for a command whose own /dev has the folder's device under this UUID."""
+    device = folder.stat().st_dev
+    script = (
+        "mount -t tmpfs none /dev && mkdir -p /dev/disk/by-uuid"
+        f" && mknod -m 0 /dev/stick b {os.major(device)} {os.minor(device)}"
+        f' && ln -s ../../stick /dev/disk/by-uuid/{uuid} && exec "$@"'
+    )
+    return ["unshare", "--mount", "sh", "-c", script, "sh"]
+
+
+def test_disks_that_take_turns_under_one_device_number(rbir, tmp_path):
+    first, second = with_uuid(tmp_path, "1111-AAAA"), with_uuid(tmp_path, "2222-BBBB")
+    if subprocess.run([*first, "true"], capture_output=True, check=False).returncode != 0:
+        pytest.skip("needs the right to mount")
+    gone = save(tmp_path / "a.jpg", 1)
+    rbir.run("load", tmp_path, prefix=first)
+    gone.unlink()
+    here = save(tmp_path / "b.jpg", 2)
+    assert "file system" in rbir.run("load", "--prune", tmp_path, prefix=second, status=FAILED)[1]
+    assert rbir.loaded() == [gone, here]
+    rbir.db.execute("DELETE FROM images WHERE path ~ 'b.jpg$'")
+    assert "1 pruned" in rbir.run("load", "--prune", tmp_path, prefix=first)[0]
 
 
 def test_deleted_files_are_pruned_without_insisting(rbir, tmp_path):

@@ -46,7 +46,6 @@ def idle(module_db):
         ("sign a --variants photo", "--variants takes"),
         ("sign a --json --copy", "only one of"),
         ("sign - -", "only one image"),
-        ("load . --force", "goes with --prune"),
         ("duplicates .", "takes no folder"),
     ],
 )

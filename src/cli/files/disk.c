@@ -2,7 +2,6 @@
 #include "cli/files/disk.h"
 
 #include <linux/magic.h>
-#include <stdbool.h>
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
 

@@ -3,10 +3,15 @@
 #define RBIR_CLI_FILES_DISK_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <sys/stat.h>
 
 /* Two sticks get the same device number in turn, so this is made of the UUID where there is one. */
 gint64 cli_identity_of_device(dev_t device);
+
+static inline bool cli_is_known_by_uuid(gint64 identity) {
+    return identity < 0;
+}
 
 typedef enum cli_mount {
     CLI_OTHER_MOUNT, /* a share, an overlay or the like, which may show another mount's files */

@@ -150,9 +150,10 @@ static bool was_replaced(const cli_file *file) {
 
 /* Whether a row would get another file's picture beside the user's columns. */
 static bool would_mix_up(cli_job *job) {
-    if (job->is_foreign && job->known->row.file.inode != job->file->inode) {
-        cli_note_path(job->file->path, "another machine has loaded a different file of this path: "
-                                       "give each machine a --table of its own");
+    if (job->may_be_namesake) {
+        cli_note_path(job->file->path,
+                      "another machine has loaded a different file of this path: "
+                      "give each machine a --table of its own, or replace it with --force");
         job->outcome = CLI_FAULTY;
         return true;
     }

@@ -17,7 +17,7 @@ typedef enum cli_outcome {
 typedef struct cli_job {
     const cli_file *file;   /* NULL for a row to complete whose file the walk did not find */
     const cli_known *known; /* NULL for a new file */
-    bool is_foreign;        /* the row is another machine's */
+    bool may_be_namesake;   /* of another machine's file */
     bool stores;            /* whether the row is to hold the file's bytes */
     cli_outcome outcome;    /* set once it is done */
 } cli_job;

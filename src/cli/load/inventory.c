@@ -71,6 +71,7 @@ cli_inventory cli_take_inventory(cli_connection *connection, const cli_listing *
                                .renumbered =
                                    g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
                                                          (GDestroyNotify)g_bytes_unref, NULL)};
+    gint64 lead_of_equal_sizes = 0;
 
     read_rows(connection, &inventory);
     for (size_t i = 0; i < inventory.found_count; i++)
@@ -88,11 +89,27 @@ cli_inventory cli_take_inventory(cli_connection *connection, const cli_listing *
 
         known->found->known = known;
         inventory.is_shared |= known->row.is_of_other_host && cli_same_version(before, now);
+        if (known->row.is_of_other_host)
+            lead_of_equal_sizes += before->size == now->size ? 1 : -1;
         if (before->device != now->device && before->size == now->size &&
             before->modified == now->modified)
             g_hash_table_add(inventory.renumbered, device_pair(before->device, now->device));
     }
+    inventory.is_copied = lead_of_equal_sizes >= 0;
     return inventory;
+}
+
+/* A container may have another host name at each start, and its own files on another device. */
+bool cli_may_be_namesake(const cli_inventory *inventory, const cli_found *found) {
+    const cli_row *row = &found->known->row;
+    struct stat status;
+
+    if (!cli_is_foreign(inventory, row) || inventory->is_copied ||
+        row->file.device == found->file->device || row->file.inode == found->file->inode)
+        return false;
+    return cli_is_known_by_uuid(row->file.device) ||
+           (stat(found->file->path, &status) == 0 &&
+            cli_mount_of(found->file->path, &status) == CLI_DISK);
 }
 
 void cli_clear_inventory(cli_inventory *inventory) {

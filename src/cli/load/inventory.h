@@ -30,12 +30,18 @@ typedef struct cli_inventory {
      * its original's times.
      */
     bool is_shared;
+    /* Most files at the paths of another machine's rows have their size, as after a move to here.
+     */
+    bool is_copied;
 } cli_inventory;
 
 /* Whether the row's path is that of another machine's own disk. */
 static inline bool cli_is_foreign(const cli_inventory *inventory, const cli_row *row) {
     return row->is_of_other_host && !inventory->is_shared;
 }
+
+/* Whether the file at a row's path may have no more than that path in common with the row's. */
+bool cli_may_be_namesake(const cli_inventory *inventory, const cli_found *found);
 
 cli_inventory cli_take_inventory(cli_connection *connection, const cli_listing *listing);
 void cli_clear_inventory(cli_inventory *inventory);

@@ -38,7 +38,8 @@ static void plan_jobs(const cli_inventory *inventory, GArray *jobs, GArray *huge
         const cli_known *known = inventory->found[i].known;
         cli_job job = {.file = inventory->found[i].file,
                        .known = known,
-                       .is_foreign = known && cli_is_foreign(inventory, &known->row),
+                       .may_be_namesake = known && !options.force &&
+                                          cli_may_be_namesake(inventory, &inventory->found[i]),
                        .stores = options.store || (known && known->is_stored)};
 
         /* An older row that was completed from outside the folders still lacks its inode. */
@@ -158,8 +159,6 @@ static cli_status run(char **operands) {
 static void check(char **operands) {
     if (!operands[0])
         cli_fail(CLI_USAGE, "load needs a folder");
-    if (options.force && !options.prune)
-        cli_fail(CLI_USAGE, "--force goes with --prune");
 }
 
 static void exclude(const char *text) {
@@ -180,7 +179,8 @@ static const cli_option load_options[] = {
     {"store", .help = "keep each file's bytes too, in the column data", .flag = &options.store},
     {"prune", .help = "delete the rows of files that are gone from these folders",
      .flag = &options.prune},
-    {"force", .help = "prune even where a disk seems not to be mounted", .flag = &options.force},
+    {"force", .help = "also prune or replace rows of a missing disk or another machine",
+     .flag = &options.force},
     {0},
 };
 
