@@ -11,9 +11,6 @@ static struct {
     const char *table;
 } options = {.table = "images"};
 
-/* Later connections take it from the first. */
-static char *password;
-
 static void never_prompt(G_GNUC_UNUSED const char *value) {
     options.prompt = PROMPT_NEVER;
 }
@@ -38,7 +35,7 @@ const char *cli_table_option(void) {
     return options.table;
 }
 
-static PGconn *open_server(void) {
+static PGconn *open_server(const char *password) {
     /* A connection string overrides what stands before dbname, but not what follows it. */
     const char *keywords[] = {"host",
                               "port",
@@ -58,16 +55,12 @@ static void ignore_notice(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char 
 }
 
 cli_connection *cli_connect(void) {
-    if (options.prompt == PROMPT_ALWAYS)
-        password = g_strdup(getpass("Password: "));
-
-    PGconn *server = open_server();
+    PGconn *server = open_server(options.prompt == PROMPT_ALWAYS ? getpass("Password: ") : NULL);
 
     if (PQstatus(server) != CONNECTION_OK && PQconnectionNeedsPassword(server) &&
         options.prompt == PROMPT_IF_NEEDED) {
         PQfinish(server);
-        password = g_strdup(getpass("Password: "));
-        server = open_server();
+        server = open_server(getpass("Password: "));
     }
     if (PQstatus(server) != CONNECTION_OK)
         cli_fail(CLI_NO_CONNECTION, "%s", PQerrorMessage(server));
@@ -78,22 +71,6 @@ cli_connection *cli_connect(void) {
     connection->names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     /* Such as that a name was cut, or that the extension exists. */
     PQsetNoticeProcessor(server, ignore_notice, NULL);
-    return connection;
-}
-
-cli_connection *cli_connect_again(const cli_connection *first) {
-    PGconn *server = open_server();
-
-    if (PQstatus(server) != CONNECTION_OK) {
-        cli_note("going on with fewer jobs: %s", PQerrorMessage(server));
-        PQfinish(server);
-        return NULL;
-    }
-
-    cli_connection *connection = g_new(cli_connection, 1);
-
-    *connection = (cli_connection){server, g_strdup(first->search_path), g_strdup(first->table),
-                                   g_hash_table_ref(first->names)};
     return connection;
 }
 

@@ -23,9 +23,6 @@ const char *cli_table_option(void);
 /* Prompts for a password if need be, and exits on failure. */
 cli_connection *cli_connect(void);
 
-/* One more to the same table. Returns NULL on failure. */
-cli_connection *cli_connect_again(const cli_connection *first);
-
 void cli_disconnect(cli_connection *connection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cli_connection, cli_disconnect)
 

@@ -75,7 +75,16 @@ static void require_connection(PGconn *server, bool is_working) {
         cli_fail(CLI_NO_CONNECTION, "lost the connection: %s", PQerrorMessage(server));
 }
 
-static void send_statement(PGconn *server, const char *sql, const cli_value *values, size_t count) {
+typedef struct statement {
+    const char *sql;
+    const cli_value *values;
+    size_t count;
+    bool wants_binary;
+} statement;
+
+static void send_statement(PGconn *server, statement sent) {
+    const cli_value *values = sent.values;
+    size_t count = sent.count;
     g_autofree const char **bytes = g_new(const char *, count);
     g_autofree int *sizes = g_new(int, count);
     g_autofree int *formats = g_new(int, count);
@@ -85,7 +94,8 @@ static void send_statement(PGconn *server, const char *sql, const cli_value *val
         sizes[i] = values[i].size;
         formats[i] = values[i].is_binary;
     }
-    if (!PQsendQueryParams(server, sql, (int)count, NULL, bytes, sizes, formats, 0))
+    if (!PQsendQueryParams(server, sent.sql, (int)count, NULL, bytes, sizes, formats,
+                           sent.wants_binary))
         cli_fail(PQstatus(server) == CONNECTION_OK ? CLI_FAILED : CLI_NO_CONNECTION, "%s%s",
                  PQstatus(server) == CONNECTION_OK ? "" : "lost the connection: ",
                  PQerrorMessage(server));
@@ -115,43 +125,55 @@ static PGresult *receive_results(PGconn *server, int wanted) {
     }
 }
 
-static PGresult *run(cli_connection *connection, bool begins, const char *sql,
-                     const cli_value *values, size_t count, bool commits) {
+static PGresult *run(cli_connection *connection, bool begins, statement sent, bool commits) {
     PGconn *server = connection->server;
 
     require_connection(server, PQenterPipelineMode(server));
     if (begins) {
-        send_statement(server, begin, NULL, 0);
-        send_statement(server, settings, &(cli_value){.bytes = connection->search_path}, 1);
+        send_statement(server, (statement){.sql = begin});
+        send_statement(server, (statement){.sql = settings,
+                                           .values = &(cli_value){.bytes = connection->search_path},
+                                           .count = 1});
     }
-    if (sql)
-        send_statement(server, sql, values, count);
+    if (sent.sql)
+        send_statement(server, sent);
     if (commits)
-        send_statement(server, "COMMIT", NULL, 0);
+        send_statement(server, (statement){.sql = "COMMIT"});
 
-    PGresult *result = receive_results(server, begins && sql ? 2 : 0);
+    PGresult *result = receive_results(server, begins && sent.sql ? 2 : 0);
 
     require_connection(server, PQexitPipelineMode(server));
     return result;
 }
 
 void cli_begin(cli_connection *connection) {
-    PQclear(cli_require(run(connection, true, NULL, NULL, 0, false)));
+    PQclear(cli_require(run(connection, true, (statement){0}, false)));
 }
 
 void cli_end(cli_connection *connection) {
-    PQclear(cli_require(run(connection, false, NULL, NULL, 0, true)));
+    PQclear(cli_require(run(connection, false, (statement){0}, true)));
 }
 
-PGresult *cli_try_statement(cli_connection *connection, const char *sql, const cli_value *values,
-                            size_t count) {
-    g_autofree char *whole = cli_with_names(connection, sql);
+static PGresult *try_statement(cli_connection *connection, statement sent) {
+    g_autofree char *whole = cli_with_names(connection, sent.sql);
     bool is_alone = PQtransactionStatus(connection->server) == PQTRANS_IDLE;
-    PGresult *result = run(connection, is_alone, whole, values, count, is_alone);
+
+    sent.sql = whole;
+
+    PGresult *result = run(connection, is_alone, sent, is_alone);
 
     if (is_alone && PQtransactionStatus(connection->server) != PQTRANS_IDLE)
         cli_end(connection);
     return result;
+}
+
+PGresult *cli_try_statement(cli_connection *connection, const char *sql, const cli_value *values,
+                            size_t count) {
+    return try_statement(connection, (statement){sql, values, count, false});
+}
+
+PGresult *cli_query_in_binary(cli_connection *connection, const char *sql, cli_value value) {
+    return cli_require(try_statement(connection, (statement){sql, &value, 1, true}));
 }
 
 bool cli_succeeded(const PGresult *result) {

@@ -39,6 +39,10 @@ char *cli_with_names(const cli_connection *connection, const char *sql);
 PGresult *cli_try_statement(cli_connection *connection, const char *sql, const cli_value *values,
                             size_t count);
 
+/* For much data, whose text would be twice as long. The cli_get functions do not read these rows.
+ */
+PGresult *cli_query_in_binary(cli_connection *connection, const char *sql, cli_value value);
+
 /* Passes on a result, or exits with the server's message. */
 PGresult *cli_require(PGresult *result);
 

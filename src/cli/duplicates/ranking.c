@@ -56,13 +56,19 @@ static int lower_first(gint64 a, gint64 b) {
     return (a > b) - (a < b);
 }
 
-static int compare_origins(const cli_entry *a, const cli_entry *b) {
+int cli_compare_provenance(const cli_entry *a, const cli_entry *b) {
     int order = a->is_in_trash - b->is_in_trash;
 
     /* EXIF without a date may be no more than an orientation. */
     if (order == 0)
         order = lower_first(b->row.has_exif + (b->row.taken != 0),
                             a->row.has_exif + (a->row.taken != 0));
+    return order;
+}
+
+static int compare_origins(const cli_entry *a, const cli_entry *b) {
+    int order = cli_compare_provenance(a, b);
+
     if (order == 0)
         order = lower_first(preference_of(a), preference_of(b));
     if (order == 0)
