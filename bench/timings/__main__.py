@@ -3,7 +3,19 @@
 import sys
 from collections.abc import Callable
 
-from timings import corpus, large, planner, plans, scale, schemes, search, space, width, writes
+from timings import (
+    choices,
+    corpus,
+    large,
+    planner,
+    plans,
+    scale,
+    schemes,
+    search,
+    space,
+    width,
+    writes,
+)
 
 PARTS: dict[str, Callable[..., None]] = {
     "load": corpus.load,
@@ -15,6 +27,7 @@ PARTS: dict[str, Callable[..., None]] = {
     "width": width.run,
     "scale": scale.run,
     "planner": planner.run,
+    "choices": choices.run,
     "space": space.run,
     "sizes": large.sizes,
     "filters": large.filters,

@@ -5,6 +5,7 @@ from psycopg import sql
 
 import pictures
 import signatures
+from plans import settings
 
 ROWS = 200_000
 JIT_ABOVE_COST = 100_000
@@ -102,3 +103,19 @@ def test_a_wide_color_search_takes_the_index(db):
     (radius,) = db.execute(sixth).fetchone()
     query = f"SELECT id FROM t WHERE emd_within(sig, '{sig}', {radius})"
     assert "t_sig_idx" in str(explain(db, query))
+
+
+def test_many_nearest_colors_take_the_index(db):
+    """It runs the solver about five times for a hit, and a sequential scan once for every row."""
+    sig = signatures.create_table(db, "t", "color", 3000)[0]
+    db.execute("CREATE INDEX ON t USING skgraph (sig); ANALYZE t")
+    query = f"SELECT id FROM t ORDER BY sig <-> '{sig}' LIMIT "
+    assert "t_sig_idx" in str(explain(db, f"{query} 300"))
+    assert "t_sig_idx" not in str(explain(db, f"{query} 1500"))
+
+
+def test_a_limit_for_which_the_index_would_sort_all_rows(images):
+    query = "SELECT id FROM images ORDER BY copy_sig <-> (SELECT NULL::bitsignature) LIMIT 2000"
+    assert "images_copy_sig_idx" in str(explain(images, query))
+    with settings(images, work_mem="64kB"):
+        assert "images_copy_sig_idx" not in str(explain(images, query))

@@ -13,6 +13,7 @@
 
 #include "pg/compat.h"
 #include "pg/planner/cost.h"
+#include "skgraph/search/rank.h"
 #include "skgraph/storage/codes.h"
 
 /* A search reads about this part of the index: the sketches. */
@@ -27,11 +28,13 @@
 #define DISTANCES_PER_HIT 1.5
 /*
  * Each further row under a LIMIT loosens the bounds, so the first rows cost more than the average
- * of a whole scan, and more in a larger table: this many times a power of the table's rows.
+ * of a whole scan: this many times a power of the table's rows for each one that is wanted.
  */
-#define OPERATORS_PER_EARLY_HIT 45
-#define EARLY_HIT_POWER 0.3
-#define DISTANCES_PER_EARLY_HIT 20
+#define OPERATORS_PER_EARLY_HIT 200
+#define EARLY_HIT_POWER 0.43
+/* A join may want many more rows than the LIMIT, at a lower price. */
+#define LEAST_WANTED 1000
+#define DISTANCES_PER_EARLY_HIT 5
 
 static skgraph_columns columns_of(const IndexOptInfo *index) {
     Relation relation = index_open(index->indexoid, NoLock);
@@ -108,9 +111,14 @@ void skgraph_estimate_cost(PlannerInfo *root, IndexPath *path, double loop_count
              cpu_operator_cost * (OPERATORS_PER_SCAN + OPERATORS_PER_SKETCH * part * index->tuples);
 
     if (path->indexorderbys != NIL && root->limit_tuples > 0) {
-        operators =
-            Max(operators, OPERATORS_PER_EARLY_HIT * pow(part * index->tuples, EARLY_HIT_POWER));
+        double hits = *selectivity * index->rel->tuples;
+        double wanted = Min(hits, root->limit_tuples * hits / Max(index->rel->rows, 1));
+
+        operators = OPERATORS_PER_EARLY_HIT *
+                    pow(Max(1, part * index->tuples / Max(wanted, LEAST_WANTED)), EARLY_HIT_POWER);
         distances = DISTANCES_PER_EARLY_HIT;
+        if (wanted > skgraph_most_rows_of_round())
+            search += hits * OPERATORS_PER_HIT * cpu_operator_cost;
     }
     per_hit = cpu_operator_cost * operators +
               distances * rbir_distance_cost(root, first_call(path, &columns));

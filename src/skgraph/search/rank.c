@@ -55,13 +55,17 @@ skgraph_ranking *skgraph_begin_ranking(skgraph_index *index, const skgraph_query
     return ranking;
 }
 
+int skgraph_most_rows_of_round(void) {
+    /* A round's two heaps get half of work_mem. */
+    return (int)Min((int64)work_mem * 256 / (int64)sizeof(rbir_pair), GREATEST_ROUND);
+}
+
 static void begin_round(skgraph_ranking *ranking) {
     skgraph_round_plan *plan = &ranking->plan;
-    /* A round's two heaps get half of work_mem. */
-    int64 affordable = Min((int64)work_mem * 256 / (int64)sizeof(rbir_pair), GREATEST_ROUND);
+    int64 affordable = skgraph_most_rows_of_round();
     int64 first_rows = Max(FIRST_ROWS, ROUND_GROWTH * plan->returned);
 
-    if (2 * first_rows > affordable) {
+    if (plan->returned >= affordable) {
         ranking->has_more = false;
         if (!skgraph_charge_rest(ranking->budget, plan->after.key))
             return;
@@ -69,7 +73,7 @@ static void begin_round(skgraph_ranking *ranking) {
         skgraph_sort_rest(ranking->index, ranking->query, plan, ranking->rest);
         return;
     }
-    plan->first_rows = (int)first_rows;
+    plan->first_rows = (int)Min(first_rows, affordable / 4);
     plan->most_rows = (int)Min(ROUND_REACH * first_rows, affordable);
     plan->is_approximate &= first_rows <= GREATEST_APPROXIMATE_ROUND;
     ranking->round = skgraph_begin_round(ranking->index, ranking->query, plan);

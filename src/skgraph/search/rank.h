@@ -19,4 +19,7 @@ skgraph_ranking *skgraph_begin_ranking(skgraph_index *index, const skgraph_query
 bool skgraph_next_nearest(skgraph_ranking *ranking, skgraph_hit *hit);
 void skgraph_end_ranking(skgraph_ranking *ranking);
 
+/* Soon after it has returned this many, a search ranks all the other rows at once. */
+int skgraph_most_rows_of_round(void);
+
 #endif
