@@ -2,6 +2,7 @@
 #include "skgraph/budget.h"
 
 #include "access/relscan.h"
+#include "executor/executor.h"
 #include "executor/instrument.h"
 #include "optimizer/optimizer.h"
 
@@ -12,6 +13,8 @@
 #define OPERATORS_PER_TABLE_PAGE 120
 /* What the executor does once, such as hashing a sub-select, must not pass for the cost of rows. */
 #define GREATEST_SHARE_OF_ROW 0.01
+/* Counting the driver's rows may add this much to what the scans cost. */
+#define DRIVER_SHARE 0.1
 
 /* The executor has no way to hand a scan anything but its keys, so a scan looks its budget up. */
 static dlist_head open_budgets = DLIST_STATIC_INIT(open_budgets);
@@ -29,10 +32,30 @@ skgraph_budget *skgraph_open_budget(skgraph_prices prices, List *scans) {
     return budget;
 }
 
-void skgraph_renew_budget(skgraph_budget *budget) {
+static void count_driver_rows(skgraph_budget *budget) {
+    const skgraph_prices *prices = &budget->prices;
+    Cost affordable = DRIVER_SHARE * (prices->first_row + budget->spent) - prices->driver_start;
+
+    while (budget->driver && (double)budget->driver_rows * random_page_cost < affordable) {
+        TupleTableSlot *row = ExecProcNode(budget->driver);
+
+        if (TupIsNull(row))
+            budget->share = (double)budget->driver_rows / prices->driver_rows;
+        if (TupIsNull(row) || (double)++budget->driver_rows >= prices->driver_rows)
+            budget->driver = NULL;
+    }
+}
+
+bool skgraph_renew_budget(skgraph_budget *budget, PlanState *driver) {
     budget->spent = 0;
-    budget->rows = 0;
+    budget->rows = budget->passed = budget->driver_rows = 0;
     budget->has_cut = budget->is_approximate = budget->has_returned = false;
+    budget->share = 1;
+    /* The paper's search never gives up. */
+    budget->driver = skgraph_search == SKGRAPH_PAPER_SEARCH ? NULL : driver;
+    count_driver_rows(budget);
+    return budget->share == 1 ||
+           budget->share * budget->prices.allowance > budget->prices.first_row;
 }
 
 void skgraph_resume_budget(skgraph_budget *budget) {
@@ -85,7 +108,11 @@ void skgraph_charge_executor(skgraph_budget *budget) {
 }
 
 static bool goes_on(skgraph_budget *budget, skgraph_distance distance) {
-    if (budget->spent <= budget->prices.allowance || !skgraph_is_beyond_returned(budget, distance))
+    double passing = (double)budget->passed / (double)Max(budget->rows, 1);
+    Cost allowed =
+        budget->share * (budget->prices.allowance + passing * budget->prices.if_all_pass);
+
+    if (budget->spent <= allowed || !skgraph_is_beyond_returned(budget, distance))
         return true;
     budget->has_cut = true;
     return false;
@@ -101,6 +128,8 @@ bool skgraph_charge_search(skgraph_budget *budget, IndexScanDesc scan) {
     /* The planner has accepted what each scan's first row costs. */
     if (++budget->rows > list_length(budget->scans))
         budget->spent += pages;
+    count_driver_rows(budget);
+    skgraph_resume_budget(budget);
     return goes_on(budget, (skgraph_distance){DatumGetFloat8(scan->xs_orderbyvals[0]),
                                               scan->xs_orderbynulls[0]});
 }

@@ -21,8 +21,14 @@ typedef struct skgraph_distance {
 
 typedef struct skgraph_prices {
     Cost allowance;
-    Cost per_row;   /* besides the pages that it takes, which are counted */
-    Cost rank_rest; /* of ranking all rows at once */
+    Cost if_all_pass; /* more of it, since the other plan sorts all that pass */
+    Cost first_row;   /* which the planner has accepted */
+    Cost per_row;     /* besides the pages that it takes, which are counted */
+    Cost rank_rest;   /* of ranking all rows at once */
+
+    /* If the driver has only a part of these rows, the other plan has that part of its cost. */
+    double driver_rows;
+    Cost driver_start;
 } skgraph_prices;
 
 typedef struct skgraph_budget {
@@ -31,8 +37,12 @@ typedef struct skgraph_budget {
     dlist_node among_open;
     MemoryContextCallback closing;
 
+    PlanState *driver; /* while its rows are being counted */
+    int64 driver_rows;
+    double share; /* of the allowance, as that count has shown */
+
     Cost spent;
-    int64 rows;
+    int64 rows, passed;
     int64 hits, reads; /* of buffers, when they were last charged */
     bool has_cut, is_approximate;
 
@@ -42,7 +52,10 @@ typedef struct skgraph_budget {
 
 /* For the executor's node. The budget lasts as long as the current memory context. */
 skgraph_budget *skgraph_open_budget(skgraph_prices prices, List *scans);
-void skgraph_renew_budget(skgraph_budget *budget);
+
+/* The driver is the other plan's, or NULL. False if that plan costs less than the scans' first row.
+ */
+bool skgraph_renew_budget(skgraph_budget *budget, PlanState *driver);
 
 /* What the backend has done since the last row was not for these scans. */
 void skgraph_resume_budget(skgraph_budget *budget);

@@ -58,9 +58,10 @@ def sorts_of(db, statement):
     return children_of_fallback(db, statement)[1]["Actual Loops"]
 
 
-def check(db, statement, all_passing):
+def check(db, statement, all_passing, found=None):
     """Any of the rows that tie with the last may be returned, but none twice."""
-    found, expected = db.execute(statement).fetchall(), by_sequential_scan(db, statement)
+    found = db.execute(statement).fetchall() if found is None else found
+    expected = by_sequential_scan(db, statement)
     assert [row[0] for row in found] == [row[0] for row in expected], statement
     assert len({row[:2] for row in found}) == len(found), statement
     assert {row[:2] for row in found} <= set(by_sequential_scan(db, all_passing)), statement
@@ -81,7 +82,7 @@ def test_a_cut_may_come_at_any_row(module_db, q, table):
     statement = search(q, "id % 2 = 0", "LIMIT 400", table)
     expected, cuts = by_sequential_scan(module_db, statement), set()
     for page_cost in range(10, 26):
-        with settings(module_db, seq_page_cost=page_cost / 10, cursor_tuple_fraction=0.0001):
+        with settings(module_db, seq_page_cost=page_cost / 7, cursor_tuple_fraction=0.0001):
             cursor = f"DECLARE c CURSOR FOR {search(q, 'id % 2 = 0', '', table)}"
             scan, sort = children_of_fallback(module_db, cursor)
             module_db.execute(cursor)
@@ -322,8 +323,6 @@ def test_a_column_of_several_rows(module_db, q):
         "t",
         "t WHERE sig IS NOT NULL",
         "t LEFT JOIN places p ON p.id = t.place",
-        "t WHERE random() < 0.5",
-        "t WHERE (SELECT random() < 0.5 OR id = 0)",
     ],
 )
 def test_plans_without_a_fallback(module_db, q, source):
@@ -332,10 +331,118 @@ def test_plans_without_a_fallback(module_db, q, source):
     assert "fallback" not in plan
 
 
-@pytest.mark.parametrize("setting", ["enable_seqscan", "enable_sort"])
-def test_a_discouraged_plan_is_no_fallback(module_db, q, setting):
-    with settings(module_db, **{setting: "off"}):
+def test_it_can_be_turned_off(module_db, q):
+    with settings(module_db, skgraph__fallback="off"):
         assert "fallback" not in plan_of(module_db, search(q, NONE))
+
+
+@pytest.mark.parametrize("table", ["t", "part_0", "t JOIN (SELECT id FROM places) p USING (id)"])
+@pytest.mark.parametrize("disabled", ["seqscan", "sort", "seqscan sort"])
+def test_where_the_index_is_forced(module_db, q, table, disabled):
+    off = {f"enable_{name}": "off" for name in disabled.split()}
+    for end in "LIMIT 9 OFFSET 2", "FETCH FIRST 6 ROWS WITH TIES", "LIMIT 9 FOR SHARE":
+        statement = search(q, NEAR_AND_FAR, end, table)
+        with settings(module_db, **off):
+            assert sorts_of(module_db, statement) == 1
+            found = module_db.execute(statement).fetchall()
+        check(module_db, statement, search(q, NEAR_AND_FAR, "", table), found)
+
+
+def test_each_partition_sorts_no_more_than_the_limit(module_db, q):
+    statement = search(q, NEAR_AND_FAR, table="parts")
+    with settings(module_db, enable_seqscan="off"):
+        plan = str(module_db.execute(f"EXPLAIN ANALYZE {statement}").fetchall())
+        found = module_db.execute(statement).fetchall()
+    assert plan.count("skgraph fallback") == plan.count("top-N heapsort") == 3
+    check(module_db, statement, search(q, NEAR_AND_FAR, ""), found)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "t WHERE random() < 2 AND {}",
+        "t WHERE (SELECT random() < 2 OR id = 0) AND {}",
+        "t JOIN (SELECT id % 2 AS odd FROM source GROUP BY 1 LIMIT 2) s ON odd <= id % 2 WHERE {}",
+        "t WHERE EXISTS (SELECT FROM source s TABLESAMPLE system (100) WHERE s.id < t.id) AND {}",
+    ],
+)
+def test_a_query_that_has_only_one_plan(module_db, q, source):
+    source = source.format(f"coalesce({NEAR_AND_FAR}, false)")
+    statement = f"SELECT DISTINCT sig <-> {q}, 1 FROM {source} ORDER BY 1"
+    assert sorts_of(module_db, f"{statement} LIMIT 7") == 1
+    check(module_db, f"{statement} LIMIT 7", statement)
+    statement = statement.replace("DISTINCT", "") + " LIMIT 7"
+    assert sorts_of(module_db, statement) == 1
+    assert module_db.execute(statement).fetchall() == by_sequential_scan(module_db, statement)
+
+
+def test_a_volatile_filter_sees_each_row_once_and_only_until_the_limit(module_db, q):
+    with module_db.transaction(force_rollback=True):
+        module_db.execute("""
+            CREATE TABLE seen (place int PRIMARY KEY);
+            CREATE FUNCTION note(place int) RETURNS bool COST 1 LANGUAGE plpgsql
+                AS 'BEGIN INSERT INTO seen VALUES (place);
+                    RETURN place NOT BETWEEN 5 AND 6000; END'""")
+        statement = search(q, "note(place)", "LIMIT 12")
+        assert sorts_of(module_db, statement) == 1
+        assert module_db.execute("SELECT count(*) FROM seen").fetchone() == (6008,)
+
+
+def test_a_volatile_policy_comes_before_a_leaky_filter(module_db, q):
+    with module_db.transaction(force_rollback=True):
+        module_db.execute(f"""
+            CREATE FUNCTION peek(place int) RETURNS bool STABLE COST 0.001 LANGUAGE plpgsql
+                AS 'BEGIN ASSERT {NEAR_AND_FAR}; RETURN true; END';
+            CREATE ROLE regress_viewer; GRANT SELECT ON t TO regress_viewer;
+            ALTER TABLE t ENABLE ROW LEVEL SECURITY;
+            CREATE POLICY shown ON t USING (coalesce(({NEAR_AND_FAR}) AND random() < 2, false));
+            SET LOCAL ROLE regress_viewer; SET LOCAL enable_seqscan = off""")
+        assert sorts_of(module_db, search(q, "peek(place)")) == 1
+        found = module_db.execute(search(q, "peek(place)")).fetchall()
+        module_db.execute("SET LOCAL enable_seqscan = on")
+        check(module_db, search(q, "peek(place)"), search(q, "true", ""), found)
+
+
+def test_a_volatile_filter_still_keeps_other_schemes_out(module_db, q):
+    (other,) = signatures.generate(module_db, "copy", 1)
+    with module_db.transaction(force_rollback=True):
+        module_db.execute(f"""CREATE TABLE mixed AS TABLE t UNION ALL SELECT 0, '{other}', 0;
+                              CREATE INDEX ON mixed USING skgraph (sig); ANALYZE mixed""")
+        statement = search(q, "place > 7000 * ceil(random())", table="mixed")
+        assert "Index Scan" in plan_of(module_db, statement)
+        assert len(module_db.execute(statement).fetchall()) == 10
+
+
+def test_below_group_by(module_db, q):
+    statement = f"""SELECT sig <-> {q}, count(*), sum(id) FROM t
+                    WHERE coalesce({NEAR_AND_FAR}, false) GROUP BY 1 ORDER BY 1 LIMIT 5"""
+    assert sorts_of(module_db, statement) == 1
+    assert module_db.execute(statement).fetchall() == by_sequential_scan(module_db, statement)
+
+
+def rows_scanned(db, statement):
+    scan = next(n for n in nodes_in(children_of_fallback(db, statement)[0]) if "Order By" in n)
+    return scan["Actual Loops"] * (scan["Actual Rows"] + scan.get("Rows Removed by Filter", 0))
+
+
+@pytest.mark.parametrize(
+    "condition",
+    ["kind = (SELECT {})", "kind + 0 < 9 AND id IN (SELECT id FROM few WHERE kind = (SELECT {}))"],
+)
+def test_a_filter_that_is_soon_known_to_pass_nothing(module_db, q, condition):
+    """By another index, or by a small table. One for which rows pass stays on the index."""
+    db, statement = module_db, f"SELECT sig <-> {q}, id FROM u WHERE {condition} ORDER BY 1"
+    with settings(db, seq_page_cost=4, cpu_tuple_cost=0.001):
+        db.execute("""CREATE TEMP TABLE u ON COMMIT DROP AS SELECT *, id % 2 AS kind FROM t;
+                      CREATE TEMP TABLE few ON COMMIT DROP AS SELECT id, kind FROM u;
+                      CREATE INDEX ON u USING skgraph (sig); CREATE INDEX ON u (kind);
+                      CREATE UNIQUE INDEX ON few (id); ANALYZE u, few""")
+        assert rows_scanned(db, f"{statement.format(-1)} LIMIT 3") < 60
+        assert sorts_of(db, f"{statement.format(1)} LIMIT 3") == 0
+        each = f"""SELECT ARRAY(SELECT d FROM ({statement.format("k")} LIMIT 3) s (d))
+                   FROM unnest(ARRAY[-1, 1, -1, 0]) k"""
+        assert sorts_of(db, each) == 2
+        assert db.execute(each).fetchall() == by_sequential_scan(db, each)
 
 
 def test_a_volatile_query_is_read_once(module_db, q):
@@ -361,12 +468,13 @@ def test_a_policy_comes_before_a_leaky_filter(module_db, q):
         check(module_db, search(q, "peek(place)"), search(q, "true", ""))
 
 
-def test_for_update_tests_a_changed_row_again(module_db, q):
+@pytest.mark.parametrize("also", ["", "AND random() < 2"])
+def test_for_update_tests_a_changed_row_again(module_db, q, also):
     """A near and a far row stop passing while the search waits, and two others only change."""
     db = module_db
-    db.execute("CREATE TABLE queue AS SELECT *, 0 AS edits FROM t")
+    db.execute("DROP TABLE IF EXISTS queue; CREATE TABLE queue AS SELECT *, 0 AS edits FROM t")
     db.execute("CREATE INDEX ON queue USING skgraph (sig); ANALYZE queue")
-    statement = search(q, NEAR_AND_FAR, "LIMIT 9 FOR UPDATE", "queue", ", edits")
+    statement = search(q, f"({NEAR_AND_FAR}) {also}", "LIMIT 9 FOR UPDATE", "queue", ", edits")
     assert sorts_of(db, statement) == 1
     found = []
     searcher = threading.Thread(target=lambda: found.extend(db.execute(statement)))

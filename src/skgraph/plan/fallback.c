@@ -5,24 +5,28 @@
 #include "common/int.h"
 #include "executor/executor.h"
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+
+#include "pg/compat.h"
 
 #define NAME "skgraph fallback"
 #define NO_BOUND (-1)
 
-enum { DISTANCE_COLUMN, BOUND_TERMS, ALLOWANCE, PER_ROW, RANK_REST };
+enum { DISTANCE_COLUMN, BOUND_TERMS, PRICES };
 
 typedef enum stage { NOT_STARTED, SCANNING, SORTING } stage;
 
 typedef struct fallback {
     CustomScanState node;
-    PlanState *scan, *sort;
-    int distance_column;
+    PlanState *scan, *sort, *driver; /* the last may be NULL */
+    int columns, distance_column;    /* of the first two */
+    List *scans;                     /* of IndexScanState: those that set the order */
     List *bound_terms;
     skgraph_budget *budget;
 
     stage stage;
     int64 bound;
-    bool has_sorted;
+    bool has_started, has_sorted;
     /*
      * The parameters that have ever changed. The children have a hash table each for one subplan,
      * which tells only the first to ask that they are stale. So each is told again after the other
@@ -31,49 +35,51 @@ typedef struct fallback {
     Bitmapset *changing;
 } fallback;
 
-static Const *make_cost(Cost cost) {
-    return makeConst(FLOAT8OID, -1, InvalidOid, sizeof(Cost), Float8GetDatum(cost), false,
-                     FLOAT8PASSBYVAL);
-}
-
-static Cost cost_at(const List *private, int place) {
-    return DatumGetFloat8(list_nth_node(Const, private, place)->constvalue);
-}
-
 List *skgraph_fallback_private(int distance_column, List *bound_terms, skgraph_prices prices) {
-    return list_make5(makeInteger(distance_column), bound_terms, make_cost(prices.allowance),
-                      make_cost(prices.per_row), make_cost(prices.rank_rest));
+    bytea *bytes = palloc(VARHDRSZ + sizeof prices);
+
+    SET_VARSIZE(bytes, VARHDRSZ + sizeof prices);
+    memcpy(VARDATA(bytes), &prices, sizeof prices);
+    return list_make3(
+        makeInteger(distance_column), bound_terms,
+        makeConst(BYTEAOID, -1, InvalidOid, -1, PointerGetDatum(bytes), false, false));
 }
 
-/* Those that set the plan's order. */
-static List *add_scans(List *scans, PlanState *plan) {
-    if (IsA(plan, IndexScanState))
-        return ((IndexScanState *)plan)->iss_NumOrderByKeys > 0 ? lappend(scans, plan) : scans;
-    if (IsA(plan, MergeAppendState))
-        for (int i = 0; i < ((MergeAppendState *)plan)->ms_nplans; i++)
-            scans = add_scans(scans, ((MergeAppendState *)plan)->mergeplans[i]);
-    if (IsA(plan, AppendState) && ((AppendState *)plan)->as_nplans == 1)
-        return add_scans(scans, ((AppendState *)plan)->appendplans[0]);
-    if ((IsA(plan, NestLoopState) || IsA(plan, IncrementalSortState) || IsA(plan, ResultState)) &&
-        outerPlanState(plan))
-        return add_scans(scans, outerPlanState(plan));
-    return scans;
+/* Adds the scans of the tables that the planner has named after the children's columns. */
+static bool find_scans(PlanState *plan, void *context) {
+    fallback *self = context;
+    const List *columns = ((const CustomScan *)self->node.ss.ps.plan)->custom_scan_tlist;
+    ListCell *cell;
+
+    for_each_from(cell, columns, self->columns) {
+        const Var *table = castNode(Var, lfirst_node(TargetEntry, cell)->expr);
+
+        if (IsA(plan, IndexScanState) &&
+            ((const Scan *)plan->plan)->scanrelid == (Index)table->varno)
+            self->scans = lappend(self->scans, plan);
+    }
+    return planstate_tree_walker(plan, find_scans, self);
 }
 
 static void begin(CustomScanState *node, EState *executor, int flags) {
     const CustomScan *plan = (const CustomScan *)node->ss.ps.plan;
     const List *private = plan->custom_private;
     fallback *self = (fallback *)node;
+    skgraph_prices prices;
+    ListCell *cell;
 
-    self->scan = ExecInitNode(linitial(plan->custom_plans), executor, flags);
-    self->sort = ExecInitNode(lsecond(plan->custom_plans), executor, flags);
-    node->custom_ps = list_make2(self->scan, self->sort);
+    foreach (cell, plan->custom_plans)
+        node->custom_ps = lappend(node->custom_ps, ExecInitNode(lfirst(cell), executor, flags));
+    self->scan = linitial(node->custom_ps);
+    self->sort = lsecond(node->custom_ps);
+    self->driver = list_length(node->custom_ps) > 2 ? lthird(node->custom_ps) : NULL;
+    self->columns = ExecCleanTargetListLength(plan->custom_scan_tlist);
     self->distance_column = intVal(list_nth(private, DISTANCE_COLUMN));
     self->bound_terms = ExecInitExprList(list_nth(private, BOUND_TERMS), &node->ss.ps);
-    self->budget =
-        skgraph_open_budget((skgraph_prices){cost_at(private, ALLOWANCE), cost_at(private, PER_ROW),
-                                             cost_at(private, RANK_REST)},
-                            add_scans(NIL, self->scan));
+    memcpy(&prices, VARDATA(DatumGetPointer(list_nth_node(Const, private, PRICES)->constvalue)),
+           sizeof prices);
+    find_scans(self->scan, self);
+    self->budget = skgraph_open_budget(prices, self->scans);
 }
 
 static int64 evaluate_bound(const fallback *self) {
@@ -129,6 +135,7 @@ static TupleTableSlot *next_scanned(fallback *self) {
     } else if (!TupIsNull(row)) {
         budget->last_returned = distance_in(self, row);
         budget->has_returned = true;
+        budget->passed++;
     }
     return row;
 }
@@ -142,47 +149,63 @@ static TupleTableSlot *next_sorted(fallback *self) {
     return row;
 }
 
-/* The node has promised a virtual slot, whichever child the row is from. */
-static TupleTableSlot *pass_up(CustomScanState *node, TupleTableSlot *row) {
-    TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
-    int columns = slot->tts_tupleDescriptor->natts;
+/* A recheck of one changed row must not count as the driver's rows. */
+static void start(fallback *self) {
+    PlanState *driver = self->node.ss.ps.state->es_epq_active ? NULL : self->driver;
 
-    if (TupIsNull(row))
-        return slot;
-    slot_getsomeattrs(row, columns);
-    memcpy(slot->tts_values, row->tts_values, columns * sizeof(Datum));
-    memcpy(slot->tts_isnull, row->tts_isnull, columns * sizeof(bool));
-    ExecStoreVirtualTuple(slot);
-    if (!node->ss.ps.ps_ProjInfo)
-        return slot;
-    ResetExprContext(node->ss.ps.ps_ExprContext);
-    node->ss.ps.ps_ExprContext->ecxt_scantuple = slot;
-    return ExecProject(node->ss.ps.ps_ProjInfo);
+    if (driver && self->has_started) {
+        UpdateChangedParamSet(driver, self->changing);
+        ExecReScan(driver);
+    }
+    self->has_started = true;
+    self->bound = evaluate_bound(self);
+    ExecSetTupleBound(self->bound, self->scan);
+    self->stage = SCANNING;
+    if (!skgraph_renew_budget(self->budget, driver))
+        begin_sort(self);
 }
 
-static TupleTableSlot *next(CustomScanState *node) {
-    fallback *self = (fallback *)node;
-    TupleTableSlot *row = NULL;
+/* The node has promised a virtual slot, whichever child the row is from. */
+static TupleTableSlot *next_of_children(fallback *self) {
+    TupleTableSlot *row = NULL, *slot = ExecClearTuple(self->node.ss.ss_ScanTupleSlot);
 
-    if (self->stage == NOT_STARTED) {
-        self->bound = evaluate_bound(self);
-        ExecSetTupleBound(self->bound, self->scan);
-        skgraph_renew_budget(self->budget);
-        self->stage = SCANNING;
-    }
+    if (self->stage == NOT_STARTED)
+        start(self);
     if (self->stage == SCANNING)
         row = next_scanned(self);
     if (self->stage == SORTING)
         row = next_sorted(self);
-    return pass_up(node, row);
+    if (TupIsNull(row))
+        return slot;
+    slot_getsomeattrs(row, self->columns);
+    memset(slot->tts_isnull, true, slot->tts_tupleDescriptor->natts * sizeof(bool));
+    memcpy(slot->tts_values, row->tts_values, self->columns * sizeof(Datum));
+    memcpy(slot->tts_isnull, row->tts_isnull, self->columns * sizeof(bool));
+    return ExecStoreVirtualTuple(slot);
+}
+
+static TupleTableSlot *next(CustomScanState *node) {
+    PlanState *state = &node->ss.ps;
+
+    for (;;) {
+        TupleTableSlot *row = next_of_children((fallback *)node);
+
+        if (TupIsNull(row))
+            return NULL;
+        ResetExprContext(state->ps_ExprContext);
+        state->ps_ExprContext->ecxt_scantuple = row;
+        if (ExecQual(state->qual, state->ps_ExprContext))
+            return state->ps_ProjInfo ? ExecProject(state->ps_ProjInfo) : row;
+        InstrCountFiltered1(node, 1);
+    }
 }
 
 static void rescan(CustomScanState *node) {
     fallback *self = (fallback *)node;
 
     self->changing = bms_add_members(self->changing, node->ss.ps.chgParam);
-    UpdateChangedParamSet(self->scan,
-                          self->stage == SORTING ? self->changing : node->ss.ps.chgParam);
+    UpdateChangedParamSet(
+        self->scan, self->stage == SORTING || self->driver ? self->changing : node->ss.ps.chgParam);
     ResetExprContext(node->ss.ps.ps_ExprContext);
     /* A sort in it decides now, by its bound, whether to keep its rows. */
     ExecSetTupleBound(NO_BOUND, self->scan);
@@ -192,8 +215,10 @@ static void rescan(CustomScanState *node) {
 }
 
 static void end(CustomScanState *node) {
-    ExecEndNode(((fallback *)node)->scan);
-    ExecEndNode(((fallback *)node)->sort);
+    ListCell *cell;
+
+    foreach (cell, node->custom_ps)
+        ExecEndNode(lfirst(cell));
 }
 
 static Node *make_state(CustomScan *plan) {

@@ -1,7 +1,7 @@
 /*
  * The executor's node "skgraph fallback". Its first child returns rows in the order of skgraph
  * scans, and its second sorts the same rows. It runs the first until the scans have spent their
- * budget.
+ * budget. A third child, if there is one, is the budget's driver.
  */
 #ifndef RBIR_SKGRAPH_PLAN_FALLBACK_H
 #define RBIR_SKGRAPH_PLAN_FALLBACK_H

@@ -10,9 +10,9 @@
 #include "nodes/pathnodes.h"
 
 /* Gives each such path of the query's ORDER BY a sort to fall back on. Costs stay as they are. */
-void skgraph_add_fallbacks(PlannerInfo *root, RelOptInfo *ordered);
+void skgraph_add_fallbacks(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered);
 
-/* Likewise for those that a window function or DISTINCT reads. */
+/* Likewise for those that GROUP BY, a window function or DISTINCT reads. */
 void skgraph_add_fallbacks_below(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output);
 
 #endif

@@ -1,6 +1,7 @@
 /* Has the planner call this folder's code. */
 #include "skgraph/plan/hooks.h"
 
+#include "skgraph/options.h"
 #include "skgraph/plan/fallback.h"
 #include "skgraph/plan/filtered.h"
 #include "skgraph/plan/implied.h"
@@ -22,10 +23,13 @@ static void on_table_paths(PlannerInfo *root, RelOptInfo *table, Index number,
 
 static void on_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
                            RelOptInfo *output, void *extra) {
-    if (stage == UPPERREL_ORDERED && !IS_UPPER_REL(input))
-        skgraph_add_fallbacks(root, output);
-    else if ((stage == UPPERREL_WINDOW || stage == UPPERREL_DISTINCT) && !IS_UPPER_REL(input))
-        skgraph_add_fallbacks_below(root, input, output);
+    if (skgraph_may_fall_back && input && !IS_UPPER_REL(input) && !IS_OTHER_REL(input)) {
+        if (stage == UPPERREL_ORDERED)
+            skgraph_add_fallbacks(root, input, output);
+        else if (stage == UPPERREL_GROUP_AGG || stage == UPPERREL_WINDOW ||
+                 stage == UPPERREL_DISTINCT)
+            skgraph_add_fallbacks_below(root, input, output);
+    }
     if (earlier_upper_hook)
         earlier_upper_hook(root, stage, input, output, extra);
 }

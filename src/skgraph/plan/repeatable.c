@@ -2,6 +2,7 @@
 #include "skgraph/plan/repeatable.h"
 
 #include "catalog/pg_class.h"
+#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 
 static bool is_evaluated_once(const PlannerInfo *root, int subplan) {
@@ -25,18 +26,28 @@ static bool can_be_read_twice(const RangeTblEntry *from) {
            !contain_volatile_functions((Node *)from->tablefunc);
 }
 
-bool skgraph_is_repeatable(PlannerInfo *root) {
+static bool has_volatile_subplans(const PlannerInfo *root) {
     ListCell *cell;
 
-    for (int i = 1; i < root->simple_rel_array_size; i++)
-        if (root->simple_rel_array[i] && !can_be_read_twice(root->simple_rte_array[i]))
-            return false;
     foreach (cell, root->glob->subroots) {
         const PlannerInfo *subquery = lfirst(cell);
 
         if (subquery && contain_volatile_functions((Node *)subquery->parse) &&
             !is_evaluated_once(root, foreach_current_index(cell) + 1))
-            return false;
+            return true;
     }
-    return !contain_volatile_functions((Node *)root->parse->jointree);
+    return false;
+}
+
+bool skgraph_is_volatile(const PlannerInfo *root, Node *expression) {
+    return contain_volatile_functions(expression) ||
+           (contain_subplans(expression) && has_volatile_subplans(root));
+}
+
+bool skgraph_is_repeatable(PlannerInfo *root) {
+    for (int i = 1; i < root->simple_rel_array_size; i++)
+        if (root->simple_rel_array[i] && !can_be_read_twice(root->simple_rte_array[i]))
+            return false;
+    return !has_volatile_subplans(root) &&
+           !contain_volatile_functions((Node *)root->parse->jointree);
 }

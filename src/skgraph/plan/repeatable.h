@@ -10,4 +10,7 @@
  * effect. */
 bool skgraph_is_repeatable(PlannerInfo *root);
 
+/* Also if a subquery in it may be. */
+bool skgraph_is_volatile(const PlannerInfo *root, Node *expression);
+
 #endif
