@@ -19,6 +19,7 @@ EDITS = {
     "with bars": lambda picture: ImageOps.expand(picture, (0, 60), "black"),
     "mirrored above a bar": lambda p: ImageOps.expand(ImageOps.mirror(p), (0, 0, 0, 50), "white"),
     "in a collage": side_by_side,
+    "gray": lambda picture: picture.convert("L"),
     "cropped": lambda picture: picture.crop((60, 40, 330, 220)).resize((540, 360)),
 }
 
@@ -30,7 +31,7 @@ def first_names(rbir):
 
 def test_the_original_comes_before_older_and_larger_edits(rbir, tmp_path):
     expected = []
-    for seed, edits in enumerate([*([name] for name in EDITS), ["framed", "cropped"]], 1):
+    for seed, edits in enumerate([*([name] for name in EDITS), ["framed", "gray", "cropped"]], 1):
         photo = pictures.photo(seed)
         save(tmp_path / f"{seed}/original", photo)
         for name in edits:

@@ -28,6 +28,13 @@ BINS = [
     "@Recently-Snapshot/a.jpg",
     ".snapshots/1/a.jpg",
     ".zfs/snapshot/daily/a.jpg",
+    "share/trashbox/a.jpg",
+    "share/.webaxs/thumbnail/a.jpg",
+    "home/.cache/shotwell/thumbs/thumbs128/a.jpg",
+    "timeshift/snapshots/2024-01-01/a.jpg",
+    "phone/.sync/Archive/a.jpg",
+    "nextcloud/appdata_oc1a2b3c/preview/1/a.jpg",
+    "iPhoto Library.photolibrary/Thumbnails/a.jpg",
 ]
 
 

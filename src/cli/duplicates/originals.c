@@ -8,6 +8,7 @@
 
 #include "cli/duplicates/ranking.h"
 #include "cli/duplicates/seams.h"
+#include "compare/mosaic.h"
 
 /* Of a side: what placing one picture on another may be off by. */
 #define TOLERANCE 0.03
@@ -57,5 +58,8 @@ bool cli_is_source_of_first(cli_connection *connection, const cli_version *edit)
         return false;
     if (lies_within(in_first))
         return surround_in(connection, first, in_first) == CLI_SET_IN;
-    return lies_within(in_own) && surround_in(connection, own, in_own) == CLI_GOES_ON;
+    if (lies_within(in_own))
+        return surround_in(connection, own, in_own) == CLI_GOES_ON;
+    /* Less color may be no more than a stamp or a caption on a gray original. */
+    return edit->first->colored_cells == 0 && edit->colored_cells > RBIR_MOSAIC_CELLS / 2;
 }

@@ -4,7 +4,7 @@
 
 #include "cli/duplicates/versions.h"
 
-/* Whether the edit's first is that edit in a frame, a screenshot or a collage, or a crop of it. */
+/* Whether the edit's first is that edit cropped, in gray, or set into a frame or the like. */
 bool cli_is_source_of_first(cli_connection *connection, const cli_version *edit);
 
 #endif

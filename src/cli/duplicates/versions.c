@@ -8,9 +8,13 @@
 
 #include "cli/base/parallel.h"
 #include "cli/duplicates/region_index.h"
+#include "compare/mosaic.h"
 
 /* Of at least one of the two pictures. Less is more likely a logo that both carry. */
 #define LEAST_SHARED_AREA 0.25
+
+/* In levels: what rounding leaves. */
+#define MOST_GRAY_CHROMA 2
 
 #define SETS_PER_STATEMENT 4096
 /* It costs nothing, and has an ordinary library take the same steps as one that is too large. */
@@ -68,6 +72,15 @@ static const rbir_regionset *set_at(const block *self, guint place) {
     return &g_array_index(self->sets, rbir_regionset, place - self->start);
 }
 
+static int count_colored_cells(const uint8_t *mosaic) {
+    const uint8_t *blue = mosaic + RBIR_MOSAIC_CELLS, *red = blue + RBIR_MOSAIC_CELLS;
+    int count = 0;
+
+    for (int cell = 0; cell < RBIR_MOSAIC_CELLS; cell++)
+        count += abs(blue[cell] - 128) + abs(red[cell] - 128) > MOST_GRAY_CHROMA;
+    return count;
+}
+
 /* Adds the next sets before the end. That of a row that has gone is empty. */
 static void read_more(const matching *self, block *into, guint end) {
     guint start = end_of(into), count = MIN(end - start, SETS_PER_STATEMENT);
@@ -79,8 +92,9 @@ static void read_more(const matching *self, block *into, guint end) {
     g_autofree char *array = cli_id_array(ids, count);
     PGresult *result = cli_query_in_binary(
         self->connection,
-        "SELECT (SELECT {regions} FROM {table} t WHERE t.id = asked.id)"
-        " FROM unnest($1::int8[]) WITH ORDINALITY asked (id, place) ORDER BY place",
+        "SELECT t.* FROM unnest($1::int8[]) WITH ORDINALITY asked (id, place) LEFT JOIN LATERAL"
+        " (SELECT {regions}, {mosaic} FROM {table} t WHERE t.id = asked.id OFFSET 0) t ON true "
+        "ORDER BY place",
         cli_text(array));
 
     g_ptr_array_add(into->results, result);
@@ -92,6 +106,9 @@ static void read_more(const matching *self, block *into, guint end) {
             set = rbir_view_regionset((const uint8_t *)PQgetvalue(result, row, 0), size);
         g_array_append_val(into->sets, set);
         into->entries += set.count;
+        if (PQgetlength(result, row, 1) == RBIR_MOSAIC_BYTES)
+            self->versions[start + row]->colored_cells =
+                count_colored_cells((const uint8_t *)PQgetvalue(result, row, 1));
     }
 }
 

@@ -10,6 +10,7 @@ typedef struct cli_version {
     cli_entry *entry;
     GArray *group; /* or NULL */
 
+    int colored_cells;         /* of its mosaic */
     struct cli_version *first; /* that it is an edit of, or NULL */
     rbir_shared_part part;     /* a is the first */
 } cli_version;

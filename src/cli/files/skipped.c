@@ -11,13 +11,18 @@ static const char places[] = "/(?:"
     /* macOS, Linux desktops and Android */
     "|\\.trash(?:es|-\\d+)?|\\.local/share/trash|network trash folder|\\.appledouble"
     "|\\.(?:sh_)?thumbnails|\\.cache/thumbnails|\\.trashed-\\d+-[^/]*"
+    "|\\.d?thumbs?|\\.cache/(?:shotwell/thumbs|sxiv|nsxiv)|\\.mobilebackups|backups\\.backupdb"
     /* Synology, QNAP, Western Digital and Samba */
     "|[#@.]recycle|\\.recycle\\.?bin|network recycle bin(?: \\d+)?|@eadir|\\.?@__thumb|\\.wdmc"
+    /* Buffalo */
+    "|(?-i:trashbox)|\\.webaxs"
     /* Snapshots */
     "|[#~.]snapshots?|@recently-snapshot|@sharesnap|\\.zfs|\\.stversions"
-    /* digiKam, Nextcloud, Dropbox, Lightroom and Apple's Photos */
+    "|\\.sync/archive|timeshift(?:-btrfs)?/snapshots[^/]*"
+    /* digiKam, Nextcloud, Dropbox, Lightroom, Capture One, and Apple's Photos and iPhoto */
     "|\\.dtrash|files_trashbin|\\.dropbox\\.cache|[^/]*\\.lrdata"
-    "|[^/]*\\.photoslibrary/resources/derivatives"
+    "|appdata_[a-z0-9]+/preview|captureone/cache"
+    "|[^/]*\\.photos?library/(?:resources/(?:derivatives|proxies)|thumbnails)"
     ")";
 /* clang-format on */
 
