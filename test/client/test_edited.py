@@ -1,8 +1,9 @@
 """What rbir duplicates --edited finds, and which picture it puts first."""
 
 import os
+import random
 
-from PIL import ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 import pictures
 from client import save
@@ -65,3 +66,17 @@ def test_groups_are_those_that_the_server_matches(rbir, tmp_path):
     for jobs in "13":
         groups = rbir.json("duplicates", "--edited", "--jobs", jobs)
         assert [tuple(member["id"] for member in group) for group in groups] == expected
+
+
+def test_a_framed_page_among_too_many_to_match_them_all(rbir, tmp_path):
+    """The others lie in a recycle bin, and so do not look for edits themselves."""
+    dice = random.Random(1)
+    for number in range(250):
+        page = Image.new("L", (150, 170), "white")
+        lines = ("".join(dice.choices("aeilnost  ", k=22)) for _ in range(11))
+        ImageDraw.Draw(page).text((8, 4), "\n".join(lines))
+        save(tmp_path / f"#recycle/{number}", page := page.resize((300, 340)))
+    (tmp_path / "#recycle/249").rename(tmp_path / "page")
+    save(tmp_path / "#recycle/framed", ImageOps.expand(page, 30, "gray"))
+    rbir.run("load", tmp_path / "page", tmp_path / "#recycle")
+    assert first_names(rbir) == [("page", 2)]

@@ -25,11 +25,14 @@ typedef struct cli_region_search cli_region_search;
 cli_region_search *cli_new_region_search(const cli_region_index *index);
 void cli_free_region_search(cli_region_search *search);
 
-/*
- * The places, from the first on, of the sets that pass the first check of matching with the query.
- * The array of guint lasts until the next call.
+/* Finds and counts the sets, from the first place on, that have regions in common with the query.
  */
-const GArray *cli_search_regions(cli_region_search *search, const rbir_regionset *query,
-                                 guint first);
+guint cli_search_regions(cli_region_search *search, const rbir_regionset *query, guint first);
+
+/*
+ * Gives the next that passes the first check of matching, the likeliest
+ * first. It gives up after a long run of others. False at the end.
+ */
+bool cli_next_candidate(cli_region_search *search, guint *place);
 
 #endif

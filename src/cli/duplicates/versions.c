@@ -16,6 +16,13 @@
 /* In levels: what rounding leaves. */
 #define MOST_GRAY_CHROMA 2
 
+/*
+ * Every page of text passes the first check with every other. Up to this many are all matched, and
+ * the more there are, the fewer: but always until some of the likeliest have failed in a row.
+ */
+#define MOST_MATCHED_IN_FULL 100
+#define LEAST_MISSES 10
+
 #define SETS_PER_STATEMENT 4096
 /* It costs nothing, and has an ordinary library take the same steps as one that is too large. */
 #define FIRST_BLOCK_SETS 16
@@ -120,17 +127,23 @@ static bool is_large_part(rbir_box box, const cli_version *of) {
 static void ask(matching *self, const searcher *thread, guint own) {
     const block *indexed = self->indexed;
     const rbir_regionset *set = set_at(self->asking, own);
-    const GArray *candidates =
+    guint count =
         cli_search_regions(thread->search, set, MAX(own + 1, indexed->start) - indexed->start);
+    guint most_misses =
+        MAX(LEAST_MISSES, MOST_MATCHED_IN_FULL * MOST_MATCHED_IN_FULL / MAX(count, 1));
+    guint place;
 
-    for (guint i = 0; i < candidates->len; i++) {
-        hit found = {.own = own, .other = indexed->start + g_array_index(candidates, guint, i)};
+    for (guint misses = 0; misses < most_misses && cli_next_candidate(thread->search, &place);) {
+        hit found = {.own = own, .other = indexed->start + place};
 
-        if (self->versions[found.other]->first ||
-            !rbir_match(set, set_at(indexed, found.other), thread->workspace, &found.part) ||
+        if (self->versions[found.other]->first)
+            continue;
+        misses++;
+        if (!rbir_match(set, set_at(indexed, found.other), thread->workspace, &found.part) ||
             !(is_large_part(found.part.a_box, self->versions[own]) ||
               is_large_part(found.part.b_box, self->versions[found.other])))
             continue;
+        misses = 0;
         self->hit_count++;
         g_mutex_lock(&self->lock);
         g_array_append_val(self->hits, found);
