@@ -12,6 +12,7 @@ from timings.measure import (
     INDEXED,
     Contestant,
     Database,
+    column_of,
     connect,
     heading,
     race,
@@ -96,6 +97,11 @@ def sizes(*millions: str) -> None:
             for each in ours:
                 buffers = buffers_of(table, each.query, each.settings, field.signatures[::10])
                 print(f"{each.name}: {buffers:.0f} buffers")
+            sample = f"SELECT * FROM {table} ORDER BY hashint4(id + 1) LIMIT {corpus.QUERIES}"
+            rows = column_of(db, f"SELECT bitsignature_send(sig) FROM ({sample}) sample")
+            own = Field(db, table, queries=rows)
+            print("The table's own rows as queries:")
+            own.report([own.graph(0)], rounds=2)
 
 
 def filters() -> None:

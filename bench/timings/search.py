@@ -30,10 +30,12 @@ def top_10(table: str, condition: str = "true") -> str:
 class Field:
     """The contestants for one table and filter, and the truth to score them by."""
 
-    def __init__(self, db: Database, table: str, share: float = 1) -> None:
+    def __init__(
+        self, db: Database, table: str, share: float = 1, queries: Sequence[bytes] = ()
+    ) -> None:
         self.db, self.table = db, corpus.indexed(table)
         self.condition = "true" if share == 1 else f"tag < {round(share * corpus.TAGS)}"
-        self.signatures = corpus.signatures(db)
+        self.signatures = list(queries) or corpus.signatures(db)
         # A row tied with the true tenth is a hit. The tests hold exact search to a sequential scan.
         truth = Contestant(
             "truth",

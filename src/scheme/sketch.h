@@ -59,19 +59,30 @@ static inline void rbir_prefetch_upcoming(const rbir_sketch_run *run, const uint
         __builtin_prefetch(upcoming, 0, 2);
 }
 
-/* The bytes of a packed head are multiples of this, and two are stored in one. */
+/*
+ * A packed head stores two numbers in a byte. In memory each is a multiple of the first of these,
+ * but for the first so many, which are light. Those are at most half of the numbers.
+ */
 #define RBIR_PACKED_ONE 16
+#define RBIR_LIGHT_ONE 12
 
-static inline void rbir_pack(const uint8_t *restrict head, int stored_bytes,
-                             uint8_t *restrict stored) {
-    for (int i = 0; i < stored_bytes; i++)
-        stored[i] = head[i] | head[stored_bytes + i] / RBIR_PACKED_ONE;
+static inline uint8_t rbir_lighten(uint8_t number) {
+    return (uint8_t)(number * RBIR_LIGHT_ONE / RBIR_PACKED_ONE);
 }
 
-static inline void rbir_unpack(const uint8_t *restrict stored, int stored_bytes,
+static inline void rbir_pack(const uint8_t *restrict head, int stored_bytes, int light,
+                             uint8_t *restrict stored) {
+    for (int i = 0; i < stored_bytes; i++)
+        stored[i] = (uint8_t)(i < light ? head[i] / RBIR_LIGHT_ONE * RBIR_PACKED_ONE : head[i]) |
+                    head[stored_bytes + i] / RBIR_PACKED_ONE;
+}
+
+static inline void rbir_unpack(const uint8_t *restrict stored, int stored_bytes, int light,
                                uint8_t *restrict head) {
     for (int i = 0; i < stored_bytes; i++) {
-        head[i] = stored[i] - stored[i] % RBIR_PACKED_ONE;
+        uint8_t upper = stored[i] - stored[i] % RBIR_PACKED_ONE;
+
+        head[i] = i < light ? rbir_lighten(upper) : upper;
         head[stored_bytes + i] = (uint8_t)(stored[i] * RBIR_PACKED_ONE);
     }
 }
@@ -80,6 +91,7 @@ typedef struct rbir_sketcher {
     int head_bytes; /* both are multiples of 16; the tail may be empty */
     int tail_bytes;
     bool is_packed;
+    int light; /* of the numbers of a packed head: they count less in forming clusters */
     void (*sketch)(const uint8_t *signature, uint8_t *sketch);
 
     /* A query in the form that the functions below want: prepared_bytes bytes, aligned to 8. */
@@ -98,7 +110,8 @@ typedef struct rbir_sketcher {
 
     /*
      * A lower bound on the distance to any row whose head lies at an L1 distance of l1 or more
-     * from that of the query's point. It lets a search skip whole clusters. NULL if there is none.
+     * from that of the query's point, where light numbers may count in full. It lets a search
+     * skip whole clusters. NULL if there is none.
      */
     double (*bound_of_l1)(const void *prepared, int l1);
 

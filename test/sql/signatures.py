@@ -79,3 +79,14 @@ def create_table(db, table, scheme, count, seed=0, clusters=20):
     with db.cursor().copy(f"COPY {table} (sig) FROM STDIN") as copy:
         copy.write("\n".join(generated) + "\n")
     return generated
+
+
+def photos_in_several_colors(count, colors):
+    """Signatures of photo, in runs of that many that differ only in their colors."""
+    random = np.random.default_rng(0)
+    weights = np.zeros((count, 4, 64), np.uint8)
+    weights[:, 2, 0] = 255
+    weights[:, 3] = random.multinomial(255, [1 / 64] * 64, count // colors).repeat(colors, axis=0)
+    weights[:, :2, 0] = 175
+    weights[np.arange(count), :2, random.integers(1, 64, count)] = 80
+    return [f"photo:{row.tobytes().hex()}" for row in weights]

@@ -90,6 +90,16 @@ def test_recall_is_kept_for_queries_like_and_unlike_the_rows(db, how):
     assert lower < usual < exact
 
 
+def test_recall_is_kept_for_a_rows_own_variants(db):
+    """They are its only near rows, and each lies in a cluster of its color."""
+    sigs = signatures.photos_in_several_colors(40_000, colors=10)
+    db.execute("CREATE TABLE t (sig bitsignature)")
+    with db.cursor().copy("COPY t FROM STDIN") as copy:
+        copy.write("\n".join(sigs) + "\n")
+    db.execute("CREATE INDEX ON t USING skgraph (sig); ANALYZE t")
+    assert recall_of(db, sigs[::400], probes=32) < 0.99 <= recall_of(db, sigs[::400], probes=0)
+
+
 @pytest.mark.parametrize("scheme", signatures.SCHEMES)
 def test_rows_left_out_by_their_bounds_are_seldom_hits(db, scheme):
     """A third of the clusters holds a query's whole group, so only such rows could be missed."""

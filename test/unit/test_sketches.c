@@ -94,8 +94,10 @@ static void draw_rows(const subject *s, uint64_t *seed) {
         assert_null(s->scheme->check(signatures[row]));
         s->sketcher->sketch(signatures[row], sketch);
         if (s->sketcher->is_packed) {
-            rbir_pack(sketch, (int)head_bytes / 2, heads + 1 + row * head_bytes / 2);
-            rbir_unpack(heads + 1 + row * head_bytes / 2, (int)head_bytes / 2, unpacked);
+            rbir_pack(sketch, (int)head_bytes / 2, s->sketcher->light,
+                      heads + 1 + row * head_bytes / 2);
+            rbir_unpack(heads + 1 + row * head_bytes / 2, (int)head_bytes / 2, s->sketcher->light,
+                        unpacked);
             assert_memory_equal(unpacked, sketch, head_bytes);
         } else {
             memcpy(heads + 1 + row * head_bytes, sketch, head_bytes);
@@ -165,8 +167,9 @@ static void check_bound_of_l1(const subject *s, const void *prepared, int query,
     if (s->sketcher->locate)
         s->sketcher->locate(prepared, point);
     for (int i = 0; i < s->sketcher->head_bytes; i++)
-        l1 += abs(point[i] - sketches[row][i]);
-    assert_true(s->sketcher->bound_of_l1(prepared, l1) <= distance);
+        l1 += abs(point[i] - sketches[row][i]) * RBIR_PACKED_ONE * RBIR_LIGHT_ONE /
+              (i < s->sketcher->light ? RBIR_LIGHT_ONE : RBIR_PACKED_ONE);
+    assert_true(s->sketcher->bound_of_l1(prepared, l1 / RBIR_LIGHT_ONE) <= distance);
 }
 
 static void no_row_within_the_limit_is_lost(void **state) {

@@ -22,6 +22,8 @@ from tables import array, write_tables
 
 SCALE = 2 * 64 * 255  # RBIR_PHOTO_SCALE
 GROUPS = 62  # RBIR_SKETCH_GROUPS
+COLOR_GROUPS = 18  # RBIR_SKETCH_COLOR_GROUPS
+COLOR_TERMS = 128
 STEP = 38  # RBIR_SKETCH_STEP
 MOST_STEPS = 15
 # The sketch's total rounding must fit in MOST_STEPS, with that of the excess.
@@ -147,6 +149,13 @@ def improve(
             sums[groups[term]] += signs[term] * pairs[term]
 
 
+def put_colors_first(groups: Integers) -> Integers:
+    shares = np.bincount(groups[:COLOR_TERMS], minlength=GROUPS) / np.bincount(groups)
+    is_later = np.argsort(np.argsort(-shares, kind="stable")) >= COLOR_GROUPS
+    renumbered: Integers = np.argsort(np.argsort(is_later, kind="stable"))[groups]
+    return renumbered
+
+
 def choose_offset(sums: Floats) -> int:
     """The whole number of steps that leaves the least excess."""
     offsets = STEP * np.arange(sums.min() // STEP - 1, sums.max() // STEP + 1)
@@ -158,6 +167,7 @@ def train(terms: Floats, random: np.random.Generator) -> None:
     pairs = hard_pairs(terms, random)
     groups, signs = merge_groups(pairs, GROUPS)
     improve(terms, pairs, groups, signs, random)
+    groups = put_colors_first(groups)
     sums = add_up(terms.T, groups, signs)
     if (sums % STEP).any(axis=1).sum() > MOST_ROUNDED_GROUPS:
         sys.exit("Too many groups need rounding.")

@@ -39,10 +39,16 @@ static inline int32_t add_up(const uint8_t *signature, int32_t parts, uint8_t *n
     return rounding;
 }
 
+static void lighten_colors(uint8_t *numbers) {
+    for (int group = 0; group < RBIR_SKETCH_COLOR_GROUPS; group++)
+        numbers[group] = rbir_lighten(numbers[group]);
+}
+
 /* At most 30 numbers are rounded, each by half a step at most, so the total fits. */
 static void make_sketch(const uint8_t *signature, uint8_t *sketch) {
     sketch[ROUNDING] =
         (uint8_t)((add_up(signature, 1, sketch) + STEP - 1) / STEP * RBIR_PACKED_ONE);
+    lighten_colors(sketch);
 }
 
 /* The point has the greatest rounding, so a row's own comes off its L1 distance. */
@@ -57,6 +63,7 @@ static void prepare(const uint8_t *query, void *memory) {
 
 static void locate(const void *prepared, uint8_t *point) {
     memcpy(point, ((const rbir_photo_query *)prepared)->point, RBIR_SKETCH_NUMBERS);
+    lighten_colors(point);
 }
 
 static int filter(const void *prepared, const rbir_sketch_run *run, double limit,
@@ -64,13 +71,15 @@ static int filter(const void *prepared, const rbir_sketch_run *run, double limit
     return RBIR_KERNEL(rbir_photo_filter)(prepared, run, limit, candidates);
 }
 
+/* Lightening has rounded each color of the point, by at most 1 at full weight. */
 static double bound_of_l1(const void *prepared, int l1) {
-    return rbir_photo_bound(prepared, l1);
+    return rbir_photo_bound(prepared, l1 - RBIR_SKETCH_COLOR_GROUPS);
 }
 
 const rbir_sketcher rbir_photo_sketcher = {
     .head_bytes = RBIR_SKETCH_NUMBERS,
     .is_packed = true,
+    .light = RBIR_SKETCH_COLOR_GROUPS,
     .sketch = make_sketch,
     .prepared_bytes = sizeof(rbir_photo_query),
     .prepare = prepare,

@@ -17,6 +17,11 @@
 #include "scheme/sketch.h"
 
 #define RBIR_SKETCH_GROUPS 62
+/*
+ * The first groups hold the colors, and are light. A centroid tells its rows' colors far better
+ * than their themes, so at full weight a recolored copy would lie in a far cluster.
+ */
+#define RBIR_SKETCH_COLOR_GROUPS 18
 #define RBIR_SKETCH_NUMBERS (RBIR_SKETCH_GROUPS + 2)
 #define RBIR_SKETCH_STEP 38
 
@@ -25,7 +30,7 @@ extern const uint8_t rbir_sketch_groups[RBIR_PHOTO_TERMS];
 extern const int8_t rbir_sketch_signs[RBIR_PHOTO_TERMS];
 extern const int32_t rbir_sketch_offsets[RBIR_SKETCH_GROUPS];
 
-/* A sketch that lies l1 from the point means a distance of at least (l1 - slack) x unit. */
+/* A stored sketch that lies l1 from the point means a distance of at least (l1 - slack) x unit. */
 typedef struct rbir_photo_query {
     uint8_t point[RBIR_SKETCH_NUMBERS];
     double slack;

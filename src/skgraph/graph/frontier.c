@@ -175,13 +175,15 @@ skgraph_frontier *skgraph_begin_frontier(skgraph_index *index, const skgraph_lay
     return frontier;
 }
 
-bool skgraph_next_cluster(skgraph_frontier *frontier, uint32 *cluster, BlockNumber *block) {
+bool skgraph_next_cluster(skgraph_frontier *frontier, uint32 *cluster, BlockNumber *block,
+                          uint16 *l1) {
     uint32 item = take_nearest(frontier);
 
     if (item == 0)
         return false;
     *cluster = frontier->queue->items[item].cluster;
     *block = frontier->queue->items[item].block;
+    *l1 = frontier->queue->items[item].l1;
     if (++frontier->taken <= ALL_FOLLOWED || frontier->taken % FOLLOWED_PART == 0)
         follow(frontier, item);
     return true;

@@ -19,7 +19,8 @@ int64 skgraph_frontier_bytes(uint32 clusters);
 skgraph_frontier *skgraph_begin_frontier(skgraph_index *index, const skgraph_layout *layout,
                                          const uint8 *sketch, uint32 clusters,
                                          const skgraph_selection *selection);
-bool skgraph_next_cluster(skgraph_frontier *frontier, uint32 *cluster, BlockNumber *block);
+bool skgraph_next_cluster(skgraph_frontier *frontier, uint32 *cluster, BlockNumber *block,
+                          uint16 *l1);
 void skgraph_end_frontier(skgraph_frontier *frontier);
 
 #endif

@@ -11,6 +11,8 @@
 #include "skgraph/storage/directory.h"
 #include "skgraph/storage/epoch.h"
 
+/* rbir_l1_to_box() takes a multiple of so many bytes. */
+#define BOX_UNIT 16
 #define RANK_BUCKETS 512
 #define RANKED_PART 8
 #define TOUCHED_TOGETHER 8
@@ -72,16 +74,21 @@ void skgraph_end_walk(skgraph_walk *walk) {
 static float bound_cluster(const skgraph_key *key, const skgraph_entry *entry) {
     const skgraph_layout *layout = key->layout;
     const skgraph_bounds *bounds = &entry->bounds;
-    uint8 low[2 * SKGRAPH_BOX_BYTES], high[2 * SKGRAPH_BOX_BYTES];
+    uint8 space[2][2 * SKGRAPH_BOX_BYTES];
+    const uint8 *low, *high;
     int by_reach, by_box;
 
     if (!layout->sketcher->bound_of_l1)
         return 0;
     by_reach =
         RBIR_KERNEL(rbir_l1)(key->sketch, entry->centroid, layout->head_bytes) - bounds->reach;
-    by_box = RBIR_KERNEL(rbir_l1_to_box)(key->sketch, skgraph_corner_of(layout, bounds->low, low),
-                                         skgraph_corner_of(layout, bounds->high, high),
-                                         layout->box_bytes);
+    low = skgraph_corner_of(layout, bounds->low, space[0]);
+    high = skgraph_corner_of(layout, bounds->high, space[1]);
+    by_box = RBIR_KERNEL(rbir_l1_to_box)(key->sketch, low, high, layout->box_bytes);
+    if (layout->light > 0)
+        by_box += RBIR_KERNEL(rbir_l1_to_box)(key->sketch, low, high,
+                                              (int)TYPEALIGN_DOWN(BOX_UNIT, layout->light)) *
+                  (RBIR_PACKED_ONE - RBIR_LIGHT_ONE) / RBIR_LIGHT_ONE;
     return rbir_float_below(layout->sketcher->bound_of_l1(key->prepared, Max(by_reach, by_box)));
 }
 
@@ -163,7 +170,7 @@ static void read_frontier(skgraph_walk *walk) {
     memmove(walk->stops, walk->stops + walk->position, walk->count * sizeof(skgraph_stop));
     walk->position = walk->requested = walk->touched = 0;
     while (walk->count <= STOPS_FROM_FRONTIER &&
-           skgraph_next_cluster(walk->frontier, &stop.cluster, &stop.block))
+           skgraph_next_cluster(walk->frontier, &stop.cluster, &stop.block, &stop.l1))
         walk->stops[walk->count++] = stop;
 }
 
@@ -216,6 +223,7 @@ static bool step_to_stop(skgraph_walk *walk, double limit) {
             if (stop->bound <= limit) {
                 walk->layout = skgraph_layout_of(walk->index, stop->scheme);
                 walk->steps = 0;
+                walk->l1 = stop->l1;
                 enter_cluster(walk, stop->cluster, stop->block);
                 if (walk->key)
                     prefetch_next_stop(walk, limit);
@@ -246,6 +254,16 @@ bool skgraph_step(skgraph_walk *walk, double limit) {
     if (++walk->steps > walk->index->blocks)
         skgraph_report_damage(walk->index, walk->block, "links between pages form a cycle");
     return true;
+}
+
+/* The bound is for heads, so it gets their part of the L1 distance. */
+double skgraph_distance_to_centroid(const skgraph_walk *walk) {
+    const skgraph_layout *layout = walk->key->layout;
+
+    if (!layout->sketcher->bound_of_l1)
+        return 0;
+    return layout->sketcher->bound_of_l1(walk->key->prepared,
+                                         walk->l1 * layout->head_bytes / layout->sketch_bytes);
 }
 
 /* An overflow page may have been freed and reused since the page before named it. */

@@ -59,6 +59,7 @@ typedef struct skgraph_walk {
     /* The current page. */
     const skgraph_layout *layout;
     uint32 cluster;
+    uint16 l1; /* as in its stop */
     BlockNumber first_block, block;
     const uint8 *upcoming; /* for prefetching the next stop's page; may be NULL */
 
@@ -79,6 +80,9 @@ void skgraph_begin_search_walk(skgraph_walk *walk, skgraph_index *index, uint32 
 
 /* Moves to the next page, passing over clusters that lie wholly beyond the limit. */
 bool skgraph_step(skgraph_walk *walk, double limit);
+
+/* Roughly, from the key to the current cluster of a ranked walk. */
+double skgraph_distance_to_centroid(const skgraph_walk *walk);
 
 /* Locks the current page and notes where it leads. Call it once after every step. */
 Buffer skgraph_lock_step(skgraph_walk *walk, int mode);

@@ -6,24 +6,25 @@
 #include "skgraph/options.h"
 
 /*
- * These seven are fitted to photos. For a recall of 0.99, a hit's ratio of bound and distance is
- * taken to lie within so many standard deviations of the mean.
+ * The next eight constants are fitted to pictures of many kinds. For a recall of 0.99, a hit's
+ * ratio of bound and distance is taken to lie within so many standard deviations of the mean.
  */
 #define DEVIATIONS 3.1
 #define MARGIN 0.1
 #define LOOSE_MARGIN 6
-/* The share of likely rows that the later half may hold, over the root of the loss. */
-#define LATE_SHARE 0.5
-/* Where likely rows are too few to judge by, rows count up to this many times their bound. */
-#define FEW_SIGHTINGS 100
-#define WIDER 1.05
+/* Of estimate_loss(). */
+#define LOSS_FACTOR 0.0019
+#define FALL_WITH_DISTANCE 6
+#define MANY_SIGHTINGS 1000
+#define GREATEST_PART 0.07
 /* Pages at the least, for each tenfold fall of the loss. */
 #define LEAST_PAGES 16
 /* Tight clusters of frequent values come before loose ones of rare values, whose hits lie late. */
-#define LOSS_AMONG_VALUES 0.125
+#define LOSS_AMONG_VALUES 0.33
 #define JUDGEMENT_PART 8
 #define COUNTED_TOGETHER 16
 #define MOST_SIGHTINGS (1 << 16)
+#define USUAL_ROWS 10
 
 /* skgraph.probes is for this many rows. More take more, by their square root. */
 #define PROBED_ROWS 32
@@ -47,7 +48,8 @@ void skgraph_begin_recall(skgraph_recall *recall, const skgraph_index *index,
     *recall = (skgraph_recall){.loss = 1 - skgraph_recall_target,
                                .probes = skgraph_probes,
                                .mean_ratio = 1,
-                               .likely_ratio = 1};
+                               .likely_ratio = 1,
+                               .nearest = INFINITY};
     recall->deviations = DEVIATIONS * sqrt(-log10(recall->loss) / 2);
     if (spans_values(index, &query->filter))
         recall->loss *= LOSS_AMONG_VALUES;
@@ -74,16 +76,18 @@ static double least_pages(const skgraph_recall *recall, int64 wanted) {
                               : LEAST_PAGES * -log10(recall->loss);
 }
 
-bool skgraph_may_stop_early(const skgraph_recall *recall, uint32 clusters) {
-    return least_pages(recall, 1) < clusters;
+bool skgraph_may_stop_early(const skgraph_recall *recall) {
+    return least_pages(recall, 1) < recall->clusters;
 }
 
 void skgraph_note_page(skgraph_recall *recall, const skgraph_candidate *candidates, int count,
-                       int rows) {
+                       int rows, double to_centroid) {
     recall->pages++;
     recall->rows += rows;
     if (recall->probes > 0)
         return;
+    recall->nearest = Min(recall->nearest, to_centroid);
+    recall->farthest = Max(recall->farthest, to_centroid);
     if (!recall->bounds) {
         recall->room = 8 * RBIR_MAX_SKETCH_RUN;
         recall->bounds = palloc(recall->room * sizeof(float));
@@ -125,15 +129,23 @@ static int count_sightings(skgraph_recall *recall, float counted, int *in_late_h
     return all;
 }
 
-static bool has_yield_fallen(skgraph_recall *recall, double likely, double listed) {
-    int late, all = count_sightings(recall, (float)likely, &late);
+/*
+ * The share of hits that are not yet found. It follows the share of likely rows in the later half
+ * of the pages, and falls as the centroids recede. But a picture's own variants are few and lie
+ * scattered, so it is greater while likely rows are few and little of the index is read.
+ */
+static double estimate_loss(skgraph_recall *recall, int64 wanted, double limit) {
+    int late, all = count_sightings(recall, (float)(limit * recall->likely_ratio), &late);
+    double late_share = (late + 1.0) / (all + 1);
+    double receded = (recall->farthest - recall->nearest) / limit;
+    double sightings = (double)all * USUAL_ROWS / (double)wanted + 1;
+    double part_read = fmin((double)recall->pages / recall->clusters, GREATEST_PART);
 
-    if (all < FEW_SIGHTINGS)
-        all = count_sightings(recall, (float)fmin(WIDER * likely, listed), &late);
-    return late <= LATE_SHARE * sqrt(recall->loss) * all;
+    return LOSS_FACTOR * late_share * exp(-FALL_WITH_DISTANCE * receded) *
+           (1 + MANY_SIGHTINGS / sightings) / (part_read * part_read);
 }
 
-bool skgraph_is_enough(skgraph_recall *recall, int64 wanted, double likely, double listed) {
+bool skgraph_is_enough(skgraph_recall *recall, int64 wanted, double limit) {
     double least = least_pages(recall, wanted);
 
     if (recall->pages < least) {
@@ -142,7 +154,8 @@ bool skgraph_is_enough(skgraph_recall *recall, int64 wanted, double likely, doub
     }
     recall->next_judgement = recall->pages + recall->pages / JUDGEMENT_PART + 1;
     return recall->rows >= RETURNED_PART * wanted &&
-           (recall->probes > 0 || has_yield_fallen(recall, likely, listed));
+           (recall->probes > 0 || limit <= 0 ||
+            estimate_loss(recall, wanted, limit) <= recall->loss);
 }
 
 void skgraph_end_recall(skgraph_recall *recall) {

@@ -1,10 +1,9 @@
 /*
  * Which rows are likely to be hits, and when a graph search has read enough.
  *
- * Clusters come nearest first, and yield ever fewer rows that could be hits. The search stops once
- * the later half of those that it has read holds a small enough share of such rows. Where clusters
- * say little, as for a query unlike all rows or an index that has churned, the yield falls slowly
- * and it reads on.
+ * Clusters come nearest first, and yield ever fewer rows that could be hits. The search estimates
+ * the share of hits that are still to come, and stops once that is small enough. Where clusters say
+ * little, as for a query unlike all rows or an index that has churned, it reads on.
  */
 #ifndef RBIR_SKGRAPH_SEARCH_RECALL_H
 #define RBIR_SKGRAPH_SEARCH_RECALL_H
@@ -18,8 +17,10 @@ typedef struct skgraph_recall {
     double matches, sum_of_ratios, sum_of_squares, greatest_ratio;
     double mean_ratio, likely_ratio; /* a hit is unlikely to have a greater one */
     double deviations;               /* between those two */
+    uint32 clusters;                 /* that the search could read */
     uint32 pages, next_judgement;
-    int64 rows; /* on those pages, that pass the filter */
+    int64 rows;               /* on those pages, that pass the filter */
+    double nearest, farthest; /* the distances of their centroids */
     /* The rows that have been listed, in the order of their pages. */
     int count, room;
     float *bounds;
@@ -45,9 +46,9 @@ static inline void skgraph_note_match(skgraph_recall *recall, const skgraph_matc
 void skgraph_weigh_matches(skgraph_recall *recall);
 
 /* If not, among so few clusters, the search may as well be exact. */
-bool skgraph_may_stop_early(const skgraph_recall *recall, uint32 clusters);
+bool skgraph_may_stop_early(const skgraph_recall *recall);
 void skgraph_note_page(skgraph_recall *recall, const skgraph_candidate *candidates, int count,
-                       int rows);
+                       int rows, double to_centroid);
 
 static inline bool skgraph_is_time_to_judge(const skgraph_recall *recall) {
     return recall->pages >= recall->next_judgement;
@@ -58,9 +59,8 @@ static inline void skgraph_judge_again(skgraph_recall *recall) {
     recall->next_judgement = 0;
 }
 
-/* For so many rows, whose bounds are likely to be at most the first. None past the second counts.
- */
-bool skgraph_is_enough(skgraph_recall *recall, int64 wanted, double likely, double listed);
+/* For so many rows, of which the farthest lies at the limit. */
+bool skgraph_is_enough(skgraph_recall *recall, int64 wanted, double limit);
 void skgraph_end_recall(skgraph_recall *recall);
 
 #endif

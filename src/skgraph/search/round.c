@@ -50,7 +50,8 @@ static void read_page(skgraph_round *round) {
     skgraph_unlock_step(walk, buffer);
     round->pages++;
     if (round->list.is_approximate)
-        skgraph_note_page(&round->list.recall, listed, count, passing);
+        skgraph_note_page(&round->list.recall, listed, count, passing,
+                          skgraph_distance_to_centroid(walk));
 
     skgraph_add_candidates(&round->list, count);
     /* The limit falls fastest at first, so refine after 1, 2, 4, ... pages. */
@@ -63,8 +64,7 @@ static bool has_read_enough(skgraph_round *round) {
         return false;
     skgraph_refine_promising(&round->list, round->list.judged);
     return skgraph_is_enough(&round->list.recall, round->plan.returned + round->list.nearest.room,
-                             skgraph_likely_bound(&round->list, round->list.limit.key),
-                             skgraph_listed_bound(&round->list));
+                             round->list.limit.key);
 }
 
 static void begin_pass(skgraph_round *round) {
@@ -75,11 +75,10 @@ static void begin_pass(skgraph_round *round) {
     skgraph_begin_search_walk(
         &round->walk, round->index, 1U << query->keys[0].layout->number, &query->keys[0],
         &query->filter, round->list.is_approximate ? SKGRAPH_NEAREST_FIRST : SKGRAPH_NEAR_FIRST);
+    round->list.recall.clusters =
+        round->walk.selection.bits ? round->walk.selection.count : round->walk.clusters;
     round->list.is_approximate =
-        round->walk.frontier &&
-        skgraph_may_stop_early(&round->list.recall, round->walk.selection.bits
-                                                        ? round->walk.selection.count
-                                                        : round->walk.clusters);
+        round->walk.frontier && skgraph_may_stop_early(&round->list.recall);
     if (!round->list.is_approximate && round->plan.floors &&
         skgraph_renew_floors(round->plan.floors, round->walk.epoch, round->walk.clusters))
         round->walk.floors = round->plan.floors;

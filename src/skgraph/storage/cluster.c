@@ -47,7 +47,7 @@ void skgraph_set_row(void *page, const skgraph_layout *layout, int row, skgraph_
 
 static void store_head(const skgraph_layout *layout, const uint8 *head, int bytes, uint8 *stored) {
     if (layout->is_packed)
-        rbir_pack(head, bytes / 2, stored);
+        rbir_pack(head, bytes / 2, layout->light, stored);
     else
         memcpy(stored, head, bytes);
 }
@@ -83,7 +83,8 @@ void skgraph_get_codes(void *page, const skgraph_layout *layout, int row, uint64
 
 void skgraph_get_sketch(void *page, const skgraph_layout *layout, int row, uint8 *sketch) {
     if (layout->is_packed)
-        rbir_unpack(skgraph_head_in(page, layout, row), layout->stored_head_bytes, sketch);
+        rbir_unpack(skgraph_head_in(page, layout, row), layout->stored_head_bytes, layout->light,
+                    sketch);
     else
         memcpy(sketch, skgraph_head_in(page, layout, row), layout->head_bytes);
     memcpy(sketch + layout->head_bytes, skgraph_tail_in(page, layout, row), layout->tail_bytes);

@@ -48,7 +48,7 @@ static inline const uint8 *skgraph_corner_of(const skgraph_layout *layout, const
                                              uint8 space[2 * SKGRAPH_BOX_BYTES]) {
     if (!layout->is_packed)
         return stored;
-    rbir_unpack(stored, SKGRAPH_BOX_BYTES, space);
+    rbir_unpack(stored, SKGRAPH_BOX_BYTES, layout->light, space);
     return space;
 }
 

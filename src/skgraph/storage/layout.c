@@ -24,6 +24,7 @@ static void plan_sketches(skgraph_layout *layout, bool are_new) {
 
     layout->sketcher = sketcher;
     layout->is_packed = sketcher->is_packed;
+    layout->light = sketcher->light;
     layout->is_sliced = sketcher->counts_bits && BLCKSZ >= sizeof(skgraph_slice_page);
     layout->slice_pages = Min(scheme->bits / RBIR_SLICE_PAGE_BITS, RBIR_SLICE_PAGES);
     layout->head_bytes = sketcher->head_bytes;

@@ -11,6 +11,7 @@ typedef struct skgraph_layout {
     bool is_sliced;  /* its slots are mirrored in slice groups */
     int slice_pages; /* of each of those */
     bool is_packed, has_short_rows;
+    int light;
     int head_bytes, tail_bytes, sketch_bytes, box_bytes, signature_bytes;
     int stored_head_bytes, row_bytes;
     int capacity;      /* rows of a sketch page */
