@@ -6,7 +6,6 @@ from timings import corpus
 from timings.large import mixed_table
 from timings.measure import (
     INDEXED,
-    SEQUENTIAL,
     Contestant,
     connect,
     heading,
@@ -20,6 +19,8 @@ PROCESSES: dict[str, dict[str, str]] = {
     "alone": {},
     "with a worker": {"max_parallel_workers_per_gather": "1"},
 }
+# This leaves bitmap scans, which have no order.
+WITHOUT_ORDER = {"enable_indexscan": "off"}
 
 
 def indexed_table(millions: tuple[str, ...]) -> str:
@@ -51,6 +52,8 @@ def outside(*millions: str) -> None:
     joined = f"{corpus.PHOTO} IN (SELECT photo FROM {labels} WHERE tag < (SELECT {{}}))"
     with connect() as db:
         db.execute(f"CREATE UNIQUE INDEX IF NOT EXISTS labels_index ON {labels} (photo)")
+        db.execute(f"CREATE INDEX IF NOT EXISTS {table}_fifths ON {table} ((tag % 5))")
+        db.execute(f"ANALYZE {table}")
         queries = corpus.signatures(db)[::50]
     far = f"""(SELECT percentile_disc(0.9) WITHIN GROUP (ORDER BY emd(sig, $1))
                FROM {table} TABLESAMPLE system (0.1) REPEATABLE (1))"""
@@ -61,6 +64,9 @@ def outside(*millions: str) -> None:
         "nothing": "id % 10 = (SELECT -1)",
         "nothing, by a join": joined.format(0),
         "nothing, by an empty join": joined.format(-1),
+        "nothing, by a B-tree": "tag % 5 = (SELECT -1)",
+        "nothing, beside random()": "id % 10 = (SELECT -1) AND random() < 0.5",
+        "nothing, by random()": "random() < (SELECT -1)",
     }
     for how, settings in PROCESSES.items():
         heading(f"Filters outside the index of {table}, {how}")
@@ -68,7 +74,15 @@ def outside(*millions: str) -> None:
             query = top_10(table, condition)
             ours = Contestant("index", query, queries, settings)
             assert b"skgraph fallback" in plan_of(ours), name
-            compare(name, [ours, Contestant("no index", query, queries, settings | SEQUENTIAL)])
+            compare(name, [ours, Contestant("no index", query, queries, settings | WITHOUT_ORDER)])
+        query = top_10(table, conditions["nothing"])
+        forced = Contestant("index", query, queries, settings | {"enable_seqscan": "off"})
+        compare(
+            "nothing, enable_seqscan off",
+            [forced, Contestant("no index", query, queries, settings | WITHOUT_ORDER)],
+        )
+    with connect() as db:
+        db.execute(f"DROP INDEX {table}_fifths")
 
 
 def time_in_new_process(search: Contestant) -> float:
