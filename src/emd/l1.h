@@ -28,8 +28,10 @@ RBIR_DECLARE_KERNEL(int, rbir_l1, const uint8_t *a, const uint8_t *b, int bytes)
 RBIR_DECLARE_KERNEL(void, rbir_l1_to_many, const uint8_t *point, const uint8_t *vectors, int bytes,
                     int count, uint16_t *distances);
 
-/* The first place of the least L1 distance, among at most 2^15. */
-RBIR_DECLARE_KERNEL(int, rbir_place_of_least, const uint16_t *distances, int count);
+/* The first place of the least sum of distance and price. Sums are below 2^16, and count at most
+ * 2^15. */
+RBIR_DECLARE_KERNEL(int, rbir_place_of_least, const uint16_t *distances, const uint16_t *prices,
+                    int count);
 
 /* The least L1 distance between the point and any vector from low to high. */
 RBIR_DECLARE_KERNEL(int, rbir_l1_to_box, const uint8_t *point, const uint8_t *low,

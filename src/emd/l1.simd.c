@@ -42,11 +42,12 @@ void RBIR_THIS_PATH(rbir_l1_to_many)(const uint8_t *point, const uint8_t *vector
         find_distances(point, vectors, bytes, count, distances);
 }
 
-int RBIR_THIS_PATH(rbir_place_of_least)(const uint16_t *distances, int count) {
+int RBIR_THIS_PATH(rbir_place_of_least)(const uint16_t *distances, const uint16_t *prices,
+                                        int count) {
     int32_t least = INT32_MAX;
 
     for (int i = 0; i < count; i++) {
-        int32_t key = distances[i] << 15 | i;
+        int32_t key = (distances[i] + prices[i]) << 15 | i;
 
         least = key < least ? key : least;
     }

@@ -269,7 +269,7 @@ static void many_l1_distances_are_the_single_ones(void **state) {
 
     (void)state;
     for (int bytes = RBIR_L1_MANY_BYTES; bytes <= LONGEST; bytes += RBIR_L1_MANY_BYTES) {
-        uint16_t expected[COUNT] = {0}, distances[COUNT];
+        uint16_t expected[COUNT] = {0}, distances[COUNT], prices[COUNT] = {0};
         int least = 0;
 
         /* The first vector lies as far off as can be, and the last equals the second. */
@@ -282,13 +282,15 @@ static void many_l1_distances_are_the_single_ones(void **state) {
             for (int i = 0; i < COUNT; i++)
                 expected[i] += abs(point[at] - vectors[i * bytes + at]);
         }
+        for (int i = 2; i < COUNT - 1; i++)
+            prices[i] = (uint16_t)seeded_below(&seed, 1000);
         for (int i = 0; i < COUNT; i++)
-            least = expected[i] < expected[least] ? i : least;
+            least = expected[i] + prices[i] < expected[least] + prices[least] ? i : least;
         for (rbir_path path = RBIR_PATH_PORTABLE; path <= rbir_best_path(); path++) {
             rbir_vector_path = path;
             RBIR_KERNEL(rbir_l1_to_many)(point, vectors, bytes, COUNT, distances);
             assert_memory_equal(distances, expected, sizeof distances);
-            assert_int_equal(RBIR_KERNEL(rbir_place_of_least)(distances, COUNT), least);
+            assert_int_equal(RBIR_KERNEL(rbir_place_of_least)(distances, prices, COUNT), least);
         }
     }
 }

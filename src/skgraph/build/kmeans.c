@@ -1,15 +1,25 @@
-/* K-means for clusters that hold a page of rows at most: rows move to the nearest one with room. */
+/*
+ * K-means for clusters that hold a page of rows at most: rows move to the nearest one with room.
+ * Packed pages start so full that few rows could. So their clusters may outgrow a page until the
+ * last round, and then have a price, which counts as distance.
+ */
 #include "skgraph/build/kmeans.h"
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "base/integers.h"
 #include "emd/l1.h"
 #include "skgraph/write/bisect.h"
 
 #define ROUNDS 8
 /* A row chooses among this many clusters nearest its own. */
 #define NEIGHBORS 128
+/* Until the last round, a packed cluster may hold this many percent of a page. */
+#define CROWDED_PERCENT 150
+/* A page of rows too many raises the price by this part of a row's usual distance. */
+#define PRICE_PART 10
+#define GREATEST_PRICE (UINT16_MAX - RBIR_MAX_SKETCH_BYTES * UINT8_MAX)
 #define L1_BUCKETS 512
 #define BUCKET_WIDTH (RBIR_MAX_SKETCH_BYTES * 256 / L1_BUCKETS)
 
@@ -23,14 +33,17 @@ typedef struct cluster_list {
     int count;
     cluster **clusters;
     uint8 *centroids;
-    uint16 *distances;
+    uint16 *prices, *distances;
 } cluster_list;
 
 struct skgraph_kmeans {
     MemoryContext context;
     const skgraph_layout *layout;
     size_t stride;
-    skgraph_member *places; /* a page of them for each cluster */
+    int room;           /* of each cluster */
+    int limit;          /* of its rows, in this round */
+    int usual_distance; /* of a row from its centroid */
+    skgraph_member *places;
     cluster_list all;
     cluster_list neighbors; /* the cluster whose turn it is, and then near ones with room */
 };
@@ -40,6 +53,7 @@ static cluster_list make_cluster_list(const skgraph_kmeans *kmeans, int clusters
 
     return (cluster_list){0, MemoryContextAlloc(kmeans->context, room * sizeof(cluster *)),
                           MemoryContextAllocZero(kmeans->context, room * kmeans->stride),
+                          MemoryContextAllocZero(kmeans->context, room * sizeof(uint16)),
                           MemoryContextAlloc(kmeans->context, room * sizeof(uint16))};
 }
 
@@ -50,6 +64,7 @@ static uint8 *centroid_in(const skgraph_kmeans *kmeans, const cluster_list *list
 static void copy_place(const skgraph_kmeans *kmeans, cluster_list *to, int place,
                        const cluster_list *from, int source) {
     to->clusters[place] = from->clusters[source];
+    to->prices[place] = from->prices[source];
     memmove(centroid_in(kmeans, to, place), centroid_in(kmeans, from, source), kmeans->stride);
 }
 
@@ -75,8 +90,9 @@ skgraph_kmeans *skgraph_begin_kmeans(const skgraph_layout *layout, int clusters)
     kmeans->context = context;
     kmeans->layout = layout;
     kmeans->stride = TYPEALIGN(RBIR_L1_MANY_BYTES, layout->sketch_bytes);
+    kmeans->room = layout->is_packed ? layout->capacity * CROWDED_PERCENT / 100 : layout->capacity;
     kmeans->places =
-        MemoryContextAlloc(context, (size_t)clusters * layout->capacity * sizeof(skgraph_member));
+        MemoryContextAlloc(context, (size_t)clusters * kmeans->room * sizeof(skgraph_member));
     kmeans->all = make_cluster_list(kmeans, clusters);
     kmeans->neighbors = make_cluster_list(kmeans, NEIGHBORS);
     return kmeans;
@@ -85,7 +101,7 @@ skgraph_kmeans *skgraph_begin_kmeans(const skgraph_layout *layout, int clusters)
 void skgraph_add_to_kmeans(skgraph_kmeans *kmeans, const skgraph_member *members, int count) {
     cluster *added = MemoryContextAlloc(kmeans->context, sizeof(cluster));
 
-    added->members = kmeans->places + (size_t)kmeans->all.count * kmeans->layout->capacity;
+    added->members = kmeans->places + (size_t)kmeans->all.count * kmeans->room;
     added->count = count;
     memcpy(added->members, members, count * sizeof(skgraph_member));
     kmeans->all.clusters[kmeans->all.count] = added;
@@ -93,10 +109,10 @@ void skgraph_add_to_kmeans(skgraph_kmeans *kmeans, const skgraph_member *members
 }
 
 static bool has_room(const skgraph_kmeans *kmeans, const cluster *in) {
-    return in->count < kmeans->layout->capacity;
+    return in->count < kmeans->limit;
 }
 
-/* A histogram of the L1 distances tells how far the nearest clusters reach. */
+/* A histogram of the L1 distances tells how far the nearest clusters with room reach. */
 static void choose_neighbors(skgraph_kmeans *kmeans, int own) {
     cluster_list *all = &kmeans->all, *neighbors = &kmeans->neighbors;
     int counts[L1_BUCKETS] = {0};
@@ -104,7 +120,7 @@ static void choose_neighbors(skgraph_kmeans *kmeans, int own) {
 
     measure(kmeans, all, centroid_in(kmeans, all, own));
     for (int i = 0; i < all->count; i++)
-        counts[all->distances[i] / BUCKET_WIDTH]++;
+        counts[all->distances[i] / BUCKET_WIDTH] += i != own && has_room(kmeans, all->clusters[i]);
     for (; last < L1_BUCKETS - 1 && counts[last] < from_last; last++)
         from_last -= counts[last];
 
@@ -113,35 +129,85 @@ static void choose_neighbors(skgraph_kmeans *kmeans, int own) {
     for (int i = 0; i < all->count; i++) {
         int bucket = all->distances[i] / BUCKET_WIDTH;
 
-        if ((bucket < last || (bucket == last && from_last-- > 0)) && i != own &&
-            has_room(kmeans, all->clusters[i]))
+        if (bucket <= last && i != own && has_room(kmeans, all->clusters[i]) &&
+            (bucket < last || from_last-- > 0))
             copy_place(kmeans, neighbors, neighbors->count++, all, i);
     }
 }
 
-static void reassign_rows(skgraph_kmeans *kmeans, int own) {
+/* Gives the place of the row's best other cluster, or 0, and notes as its side what it gains there.
+ */
+static int find_other_cluster(skgraph_kmeans *kmeans, skgraph_member *member) {
     cluster_list *neighbors = &kmeans->neighbors;
-    cluster *from = kmeans->all.clusters[own];
     uint8 sketch[RBIR_MAX_SKETCH_BYTES + RBIR_L1_MANY_BYTES] = {0};
+    int best = 0;
+
+    memcpy(sketch, member->sketch, kmeans->layout->sketch_bytes);
+    measure(kmeans, neighbors, sketch);
+    if (neighbors->count > 1)
+        best = 1 + RBIR_KERNEL(rbir_place_of_least)(neighbors->distances + 1, neighbors->prices + 1,
+                                                    neighbors->count - 1);
+    member->side = neighbors->distances[0] + neighbors->prices[0] - neighbors->distances[best] -
+                   neighbors->prices[best];
+    return best;
+}
+
+static void move_row(skgraph_kmeans *kmeans, int row, int place) {
+    cluster_list *neighbors = &kmeans->neighbors;
+    cluster *from = neighbors->clusters[0], *to = neighbors->clusters[place];
+
+    to->members[to->count++] = from->members[row];
+    from->members[row] = from->members[--from->count];
+    if (!has_room(kmeans, to))
+        copy_place(kmeans, neighbors, place, neighbors, --neighbors->count);
+}
+
+static void adjust_price(skgraph_kmeans *kmeans, int own) {
+    const skgraph_layout *layout = kmeans->layout;
+    int excess = kmeans->all.clusters[own]->count - layout->capacity;
+    int rise = excess * kmeans->usual_distance / layout->capacity / PRICE_PART;
+
+    kmeans->all.prices[own] = (uint16)rbir_clamp(kmeans->all.prices[own] + rise, 0, GREATEST_PRICE);
+}
+
+/* Those that lose least go. All rows fit in the pages, so some other cluster has room. */
+static void shed_rows(skgraph_kmeans *kmeans, int own) {
+    cluster *from = kmeans->all.clusters[own];
+
+    skgraph_cut(from->members, from->count, kmeans->limit);
+    while (from->count > kmeans->limit) {
+        if (kmeans->neighbors.count == 1)
+            choose_neighbors(kmeans, own);
+        move_row(kmeans, from->count - 1,
+                 find_other_cluster(kmeans, &from->members[from->count - 1]));
+    }
+}
+
+static void reassign_rows(skgraph_kmeans *kmeans, int own) {
+    cluster *from = kmeans->all.clusters[own];
 
     find_centroid(kmeans, own);
+    adjust_price(kmeans, own);
     choose_neighbors(kmeans, own);
     for (int row = from->count - 1; row >= 0 && from->count > 1; row--) {
-        cluster *to;
-        int nearest;
+        int place = find_other_cluster(kmeans, &from->members[row]);
 
-        memcpy(sketch, from->members[row].sketch, kmeans->layout->sketch_bytes);
-        measure(kmeans, neighbors, sketch);
-        nearest = RBIR_KERNEL(rbir_place_of_least)(neighbors->distances, neighbors->count);
-        if (nearest == 0)
-            continue;
-        to = neighbors->clusters[nearest];
-        to->members[to->count++] = from->members[row];
-        from->members[row] = from->members[--from->count];
-        if (!has_room(kmeans, to))
-            copy_place(kmeans, neighbors, nearest, neighbors, --neighbors->count);
+        if (from->members[row].side > 0)
+            move_row(kmeans, row, place);
     }
+    if (from->count > kmeans->limit)
+        shed_rows(kmeans, own);
     find_centroid(kmeans, own);
+}
+
+static int find_usual_distance(const skgraph_kmeans *kmeans) {
+    const cluster_list *all = &kmeans->all;
+    int64 sum = 0;
+
+    for (int i = 0; i < all->count; i++)
+        sum += RBIR_KERNEL(rbir_l1)(all->clusters[i]->members[0].sketch,
+                                    centroid_in(kmeans, all, i), kmeans->layout->sketch_bytes);
+    return (int)(sum / Max(1, all->count));
 }
 
 /* A search fetches the signatures of like rows, and each page of them costs more than its rows. */
@@ -160,9 +226,13 @@ static void put_like_rows_together(const skgraph_layout *layout, skgraph_member 
 void skgraph_finish_kmeans(skgraph_kmeans *kmeans, skgraph_group_callback take, void *state) {
     const cluster_list *all = &kmeans->all;
 
-    for (int turn = 0; turn < ROUNDS * all->count; turn++) {
-        CHECK_FOR_INTERRUPTS();
-        reassign_rows(kmeans, turn % all->count);
+    kmeans->usual_distance = find_usual_distance(kmeans);
+    for (int round = 1; round <= ROUNDS; round++) {
+        kmeans->limit = round < ROUNDS ? kmeans->room : kmeans->layout->capacity;
+        for (int i = 0; i < all->count; i++) {
+            CHECK_FOR_INTERRUPTS();
+            reassign_rows(kmeans, i);
+        }
     }
     for (int i = 0; i < all->count; i++) {
         CHECK_FOR_INTERRUPTS();
