@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "base/integers.h"
+#include "compare/legibility.h"
 #include "compare/resampling.h"
 #include "compare/resize.h"
 #include "compare/surplus.h"
@@ -28,8 +29,10 @@ enum { LARGER, SMALLER };
 /* Mean squares. */
 #define ROUNDING_ERROR 0.15F
 #define EXPORT_ERROR 0.02F
+#define DECODER_ERROR 0.25F /* by which two decoders of JPEG XL or HEIC may differ */
 
-#define LEAST_EARLIER_STEPS 4
+/* As a share of what rounding leaves. */
+#define EXPORT_ROUNDING 0.4F
 
 /* A surplus leads if it is this many times the other, or for the smaller frame, that many. */
 #define LEAD_FACTOR 1.3F
@@ -51,7 +54,6 @@ typedef struct survey {
     float steps[RBIR_BLOCK_AREA];
     float margin_share;
     bool doubts_steps;
-    int earlier_steps; /* how many were found */
 } survey;
 
 static survey survey_of(rbir_frame frame, bool is_resized) {
@@ -89,7 +91,7 @@ static rbir_surplus surplus_over(survey *self, const rbir_raster *prediction, rb
             for (int32_t x = tile->left; x + RBIR_BLOCK_SIDE <= tile->right; x += RBIR_BLOCK_SIDE)
                 RBIR_KERNEL(rbir_transform_block)(&pair, x, y, &blocks[count++]);
     if (self->doubts_steps)
-        self->earlier_steps = RBIR_KERNEL(rbir_find_earlier_steps)(blocks, count, self->steps);
+        RBIR_KERNEL(rbir_find_earlier_steps)(blocks, count, self->steps);
     self->doubts_steps = false;
     return RBIR_KERNEL(rbir_count_surplus)(blocks, count, self->steps, self->margin_share);
 }
@@ -151,19 +153,37 @@ static int lead_when_resized(rbir_surplus larger, rbir_surplus smaller) {
     return adds_detail(smaller) || smaller.sharpness > LEAST_SHARPNESS ? -1 : 0;
 }
 
-/* Whether a lossless frame has the very pixels of a lossy one, and so is its export. */
-static bool is_export(const survey *self, const survey *source, float error) {
-    if (rbir_is_lossy(self->reading) || !source->reading->is_lossy)
+/*
+ * A JPEG's values were moved by rounding, unless the other file has them from that JPEG. An export
+ * of another lossy file has its very pixels.
+ */
+static bool is_source(const survey *self, const survey *other, rbir_surplus surplus) {
+    if (rbir_names_steps(self->reading))
+        return !rbir_names_steps(other->reading) && surplus.rounding < EXPORT_ROUNDING;
+    return self->reading->is_lossy && !rbir_is_lossy(other->reading) &&
+           surplus.error < EXPORT_ERROR;
+}
+
+/* A codec may keep all of a drawing's detail, and only add faint noise. */
+static bool is_truer(const survey *self, const survey *other, float error) {
+    if (rbir_is_lossy(self->reading) || !rbir_is_lossy(other->reading))
         return false;
-    return rbir_names_steps(source->reading)
-               ? error < ROUNDING_ERROR && self->earlier_steps >= LEAST_EARLIER_STEPS
-               : error < EXPORT_ERROR;
+    return other->reading->is_lossy
+               ? error > EXPORT_ERROR && RBIR_KERNEL(rbir_is_plain)(self->raster)
+               : error > 0;
 }
 
 static int lead_at_one_size(const survey *surveys, rbir_surplus first, rbir_surplus second) {
-    if (!adds_detail(first) && !adds_detail(second))
-        return is_export(&surveys[1], &surveys[0], first.error) -
-               is_export(&surveys[0], &surveys[1], first.error);
+    const survey *a = &surveys[0], *b = &surveys[1];
+    int source = (second.count < FAINT_SURPLUS && is_source(a, b, first)) -
+                 (first.count < FAINT_SURPLUS && is_source(b, a, second));
+
+    if (source != 0)
+        return source;
+    if ((!adds_detail(first) && !adds_detail(second)) ||
+        (first.error < DECODER_ERROR &&
+         (rbir_drops_detail(a->reading) || rbir_drops_detail(b->reading))))
+        return is_truer(a, b, first.error) - is_truer(b, a, first.error);
 
     int lead =
         (first.count > LEAD_FACTOR * second.count) - (second.count > LEAD_FACTOR * first.count);
@@ -181,7 +201,7 @@ int rbir_detail_lead(rbir_overlay *overlay) {
     if (overlay->is_one_blurred)
         return overlay->softening > 0 ? 1 : -1;
     /* Dithering would pass for detail. */
-    if (overlay->is_copy_paletted && !is_resized)
+    if (overlay->is_palette_full && !is_resized)
         return overlay->copy == &overlay->smaller ? 1 : -1;
     /* Flat pictures have nothing to go by, and huge ones were shrunk alike. */
     if (surveys[LARGER].count == 0 || surveys[SMALLER].count == 0 ||

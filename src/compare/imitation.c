@@ -15,8 +15,9 @@
 enum { TERMS = RBIR_CORRECTION_TERMS, REACH = RBIR_CORRECTION_REACH };
 
 #define SAMPLED_BLOCKS 40
-#define MOST_VISITS 8192
-#define MOST_RIVALS 400
+#define MOST_VISITS 32768
+#define LEAST_RIVALS 400
+#define RIVAL_SHARE 0.1
 #define LEAST_VARIATION 64
 #define SLIVER_BLOCKS 3
 
@@ -34,6 +35,14 @@ enum { TERMS = RBIR_CORRECTION_TERMS, REACH = RBIR_CORRECTION_REACH };
 /* A mean misfit that the rounding of pixels accounts for. */
 #define EXACT 0.25F
 #define CLEARLY_BETTER 0.97F
+
+/* An encoder optimizes if allowing for that leaves no more than this share of the misfit. */
+#define OPTIMIZED_SHARE 0.4F
+#define LEAST_UNFIT 6
+
+/* In pixels of the smaller frame. */
+#define LEAST_STRETCH 0.04F
+#define MOST_ROUNDING 0.6
 
 typedef struct sample {
     int count;
@@ -71,9 +80,10 @@ static int32_t merit_of(const rbir_prediction *prediction, int32_t number) {
 
 static sample sample_of(const rbir_prediction *prediction) {
     int64_t count = (int64_t)prediction->blocks.across * prediction->blocks.down;
+    int64_t most_rivals = (int64_t)fmax(LEAST_RIVALS, RIVAL_SHARE * (double)count);
     sample self = {0};
 
-    for (int64_t i = 0, rivals = 0; i < count && i < MOST_VISITS && rivals < MOST_RIVALS; i++) {
+    for (int64_t i = 0, rivals = 0; i < count && i < MOST_VISITS && rivals < most_rivals; i++) {
         int32_t number = (int32_t)(i * BLOCK_STEP % count);
         struct sampled_block next = {number, merit_of(prediction, number)};
         int at = self.count;
@@ -89,12 +99,17 @@ static sample sample_of(const rbir_prediction *prediction) {
     return self;
 }
 
-/* Steps of Gauss and Newton, from the correction that is there. Returns the mean misfit. */
-static float correct(rbir_prediction *prediction, const sample *sample, int rounds) {
-    rbir_prediction next = *prediction;
-    float least = INFINITY;
+typedef struct fit {
+    float misfit; /* the mean */
+    int unfit;    /* blocks */
+} fit;
 
-    for (int round = 0; round < rounds && least > EXACT; round++) {
+/* Steps of Gauss and Newton, from the correction that is there. */
+static fit correct(rbir_prediction *prediction, const sample *sample, int rounds) {
+    rbir_prediction next = *prediction;
+    fit best = {.misfit = INFINITY};
+
+    for (int round = 0; round < rounds && best.misfit > EXACT; round++) {
         rbir_misfit_moments moments = {0};
         double step[TERMS];
 
@@ -103,21 +118,46 @@ static float correct(rbir_prediction *prediction, const sample *sample, int roun
 
         float misfit = (float)moments.norms / rbir_max(1, sample->count);
 
-        if (misfit > CLEARLY_BETTER * least)
+        if (misfit > CLEARLY_BETTER * best.misfit)
             break;
-        least = misfit;
+        best = (fit){misfit, moments.unfit};
         *prediction = next;
         rbir_solve(&moments.sums[0][0], TERMS, RIDGE, step);
         for (int i = 0; i < TERMS; i++)
             next.correction[i] += (float)step[i];
     }
-    return least;
+    return best;
+}
+
+/* A change in one place leaves too few blocks unfit to pass for the work of such an encoder. */
+static bool may_be_optimized(const rbir_prediction *prediction, fit rounded) {
+    return prediction->blocks.values && rounded.misfit > EXACT && rounded.unfit >= LEAST_UNFIT;
+}
+
+static bool is_optimized(fit rounded, fit optimized) {
+    return optimized.misfit < OPTIMIZED_SHARE * rounded.misfit ||
+           rounded.unfit - optimized.unfit >= SAMPLED_BLOCKS / 2;
 }
 
 float rbir_fit_correction(rbir_prediction *prediction) {
     sample sample = sample_of(prediction);
+    rbir_prediction other = *prediction;
 
-    return sample.count >= LEAST_BLOCKS ? correct(prediction, &sample, FINAL_ROUNDS) : INFINITY;
+    if (sample.count < LEAST_BLOCKS)
+        return INFINITY;
+
+    fit rounded = correct(prediction, &sample, FINAL_ROUNDS);
+
+    if (!may_be_optimized(prediction, rounded))
+        return rounded.misfit;
+    other.is_optimized = true;
+
+    fit optimized = correct(&other, &sample, FINAL_ROUNDS);
+
+    if (!is_optimized(rounded, optimized))
+        return rounded.misfit;
+    *prediction = other;
+    return optimized.misfit;
 }
 
 typedef struct trials {
@@ -127,8 +167,10 @@ typedef struct trials {
     bool is_turned; /* a file's first corner is not the top left */
     rbir_prediction uncorrected;
     sample sample;
+    /* The best so far. */
     rbir_resize_method best;
-    float misfit; /* of the best */
+    rbir_prediction prediction;
+    fit fit;
 } trials;
 
 static bool shrink_sample(trials *self, const rbir_resize_method *method) {
@@ -147,19 +189,62 @@ static bool shrink_sample(trials *self, const rbir_resize_method *method) {
     return goes_on;
 }
 
-/* A later method must be clearly better, lest noise choose it. */
-static void try_method(trials *self, rbir_resize_method method) {
-    if (self->misfit <= EXACT || self->overlay->status != RBIR_OK || !shrink_sample(self, &method))
+static void try_within(trials *self, rbir_resize_method method, float factor) {
+    if (self->fit.misfit <= EXACT || self->overlay->status != RBIR_OK ||
+        !shrink_sample(self, &method))
         return;
 
     rbir_prediction prediction = self->uncorrected;
-    float misfit = correct(&prediction, &self->sample, TRIAL_ROUNDS);
+    fit next = correct(&prediction, &self->sample, TRIAL_ROUNDS);
 
-    if (misfit < CLEARLY_BETTER * self->misfit) {
-        self->misfit = misfit;
+    if (next.misfit < factor * self->fit.misfit) {
         self->best = method;
-        self->overlay->prediction = prediction;
+        self->prediction = prediction;
+        self->fit = next;
     }
+}
+
+/* A later method must be clearly better, lest noise choose it. */
+static void try_method(trials *self, rbir_resize_method method) {
+    try_within(self, method, CLEARLY_BETTER);
+}
+
+static void try_clipping(trials *self) {
+    rbir_resize_method method = self->best;
+
+    if (method.in_linear_light ||
+        (method.filter != RBIR_FILTER_CUBIC && method.filter != RBIR_FILTER_LANCZOS))
+        return;
+    method.passes = RBIR_ACROSS_FIRST;
+    try_method(self, method);
+    method.passes = RBIR_DOWN_FIRST;
+    try_method(self, method);
+}
+
+/*
+ * Of two copies, either may have had its size rounded, at a scale that is no longer known. So a
+ * fitted stretch from the first corner is taken into the method, if it is no more than that gives.
+ */
+static void try_fitted_scale(trials *self) {
+    rbir_resize_method method = self->best;
+    int32_t sources[] = {self->source->width, self->source->height};
+    int32_t targets[] = {self->shrunk->width, self->shrunk->height};
+    bool is_stretched = false;
+
+    for (int axis = 0; axis < 2; axis++) {
+        float shift = self->prediction.correction[axis];
+        float stretch = self->prediction.correction[2 + axis];
+        double step = method.step[axis] * (1 + 2.0 * stretch / targets[axis]);
+
+        if (method.origin[axis] == 0 && fabsf(stretch) > LEAST_STRETCH &&
+            fabsf(shift - stretch) < fabsf(stretch) / 2 &&
+            fabs(sources[axis] / step - targets[axis]) < MOST_ROUNDING) {
+            method.step[axis] = step;
+            is_stretched = true;
+        }
+    }
+    if (is_stretched)
+        try_within(self, method, 1 / CLEARLY_BETTER);
 }
 
 static void try_filters(trials *self, rbir_resize_method method) {
@@ -200,6 +285,21 @@ static void try_mirrored_ties(trials *self, rbir_resize_method method) {
         }
 }
 
+/* Phones have the JPEG decoder halve a photo, and browsers do so themselves, as often as fits. Some
+ * libraries stop one short of that. */
+static void try_halvings(trials *self, rbir_resize_method method) {
+    static const rbir_filter filters[] = {RBIR_FILTER_BILINEAR, RBIR_FILTER_CUBIC,
+                                          RBIR_FILTER_LANCZOS};
+
+    for (method.halvings = 1; method.halvings <= RBIR_MOST_HALVINGS &&
+                              fmin(method.step[0], method.step[1]) > 1 << method.halvings;
+         method.halvings++)
+        for (size_t i = 0; i < sizeof filters / sizeof *filters; i++) {
+            method.filter = filters[i];
+            try_method(self, method);
+        }
+}
+
 static void try_other_scales(trials *self, rbir_resize_method plain) {
     bool is_tall = self->source->width < self->source->height;
     double step = plain.step[is_tall];
@@ -215,29 +315,59 @@ static void try_other_scales(trials *self, rbir_resize_method plain) {
         try_filters(self, self->best);
 }
 
+static rbir_resize_method plain_method(const trials *self) {
+    return rbir_stretching(RBIR_FILTER_CUBIC, self->source, self->shrunk);
+}
+
+static void try_all(trials *self) {
+    rbir_resize_method plain = plain_method(self), in_linear_light = plain;
+
+    try_filters(self, plain);
+    in_linear_light.in_linear_light = true;
+    try_method(self, in_linear_light);
+    in_linear_light.filter = RBIR_FILTER_LANCZOS;
+    try_method(self, in_linear_light);
+    try_halvings(self, plain);
+    try_other_scales(self, plain);
+    if (self->is_turned)
+        try_mirrored_ties(self, plain);
+    try_fitted_scale(self);
+    try_clipping(self);
+    if (self->fit.misfit > EXACT && shrink_sample(self, &self->best))
+        self->fit = correct(&self->prediction, &self->sample, FINAL_ROUNDS);
+}
+
+/* What such an encoder drops has misled the choice, which is then made anew. */
+static void try_optimized(trials *self) {
+    trials other = *self;
+    rbir_resize_method method = plain_method(self);
+
+    other.uncorrected.is_optimized = true;
+    other.fit.misfit = INFINITY;
+    try_method(&other, self->best);
+    method.filter = RBIR_FILTER_LANCZOS;
+    try_method(&other, method);
+    if (!is_optimized(self->fit, other.fit))
+        return;
+    *self = other;
+    try_all(self);
+}
+
 rbir_resize_method rbir_imitate_shrinking(rbir_overlay *overlay) {
-    rbir_raster *shrunk = &overlay->buffers[RBIR_SHRUNK];
-    rbir_resize_method plain = rbir_stretching(RBIR_FILTER_CUBIC, overlay->larger.raster, shrunk);
-    rbir_resize_method in_linear_light = plain;
     trials self = {.overlay = overlay,
                    .source = overlay->larger.raster,
-                   .shrunk = shrunk,
+                   .shrunk = &overlay->buffers[RBIR_SHRUNK],
                    .is_turned = overlay->larger.reading->orientation > 1 ||
                                 overlay->smaller.reading->orientation > 1,
                    .uncorrected = overlay->prediction,
                    .sample = sample_of(&overlay->prediction),
-                   .best = plain,
-                   .misfit = INFINITY};
+                   .prediction = overlay->prediction,
+                   .fit.misfit = INFINITY};
 
-    try_filters(&self, plain);
-    in_linear_light.in_linear_light = true;
-    try_method(&self, in_linear_light);
-    in_linear_light.filter = RBIR_FILTER_LANCZOS;
-    try_method(&self, in_linear_light);
-    try_other_scales(&self, plain);
-    if (self.is_turned)
-        try_mirrored_ties(&self, plain);
-    if (self.misfit > EXACT && shrink_sample(&self, &self.best))
-        correct(&overlay->prediction, &self.sample, FINAL_ROUNDS);
+    self.best = plain_method(&self);
+    try_all(&self);
+    if (may_be_optimized(&self.prediction, self.fit))
+        try_optimized(&self);
+    overlay->prediction = self.prediction;
     return self.best;
 }

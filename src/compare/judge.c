@@ -45,6 +45,20 @@ static bool agrees_everywhere(rbir_overlay *self, const rbir_pair *pair,
     return agrees;
 }
 
+/*
+ * Print that differs from its ground in hue alone escapes the tests of luma, and codecs blur it. So
+ * two pictures must agree on it pixel by pixel. Petals would pass for it, but for their ground.
+ */
+static bool agree_on_hue_print(rbir_overlay *self, const rbir_pair *pair,
+                               const rbir_raster *first) {
+    rbir_hue_survey survey = {0};
+
+    for (int32_t top = 0; top + RBIR_PRINT_BLOCK_SIDE <= pair->height && rbir_goes_on(self);
+         top += RBIR_PRINT_BLOCK_SIDE)
+        RBIR_KERNEL(rbir_survey_hues)(pair, top, &survey);
+    return !survey.has_print || !survey.differs || !RBIR_KERNEL(rbir_is_plain)(first);
+}
+
 static bool differ_at_all(const rbir_raster *a, const rbir_raster *b, int first, int planes) {
     return memcmp(rbir_plane_of(a, first), rbir_plane_of(b, first),
                   (size_t)planes * a->width * a->height) != 0;
@@ -71,7 +85,8 @@ static bool rasters_agree(rbir_overlay *self, const rbir_raster *a, const rbir_r
     rbir_add_loss(&loss, self->smaller.reading, (float)self->smaller.reading->width / b->width);
     loss.is_one_gray = is_gray(a) != is_gray(b);
     pair.rim = loss.is_resized && rbir_min(b->width, b->height) > 2 * RBIR_CELL_SIDE;
-    if (fit->shift > MOST_SHIFT || !agrees_everywhere(self, &pair, &fit->resampling, &loss))
+    if (fit->shift > MOST_SHIFT || !agrees_everywhere(self, &pair, &fit->resampling, &loss) ||
+        !agree_on_hue_print(self, &pair, a))
         return false;
     if (b->kind != RBIR_RASTER_RGBA || !differ_at_all(a, b, ALPHA, 1))
         return true;
@@ -113,6 +128,12 @@ static rbir_misfit_tally tally_of(rbir_overlay *self, rbir_channel channel) {
     rbir_misfit_tally tally = {0};
 
     prediction.blocks = self->blocks[channel];
+    if (channel == RBIR_Y && self->copy->reading == self->mapped && !self->map->peaks) {
+        int32_t count = prediction.blocks.across * prediction.blocks.down;
+
+        tally.all_peaks = self->map->peaks = calloc(count, sizeof *tally.all_peaks);
+        self->map->count = rbir_got_memory(self, tally.all_peaks) ? count : 0;
+    }
     for (int32_t row = 0; row < prediction.blocks.down && rbir_goes_on(self); row++)
         rbir_tally_misfits(&tally, &prediction, row);
     return tally;
@@ -153,10 +174,10 @@ static bool copy_agrees(rbir_overlay *self) {
     if (fit.shift > MOST_SHIFT)
         return false;
 
+    const rbir_reading *other = rbir_other_frame(self, self->copy)->reading;
     rbir_misfit_tally tally = tally_of(self, RBIR_Y);
     rbir_misfit_verdict verdict =
-        rbir_judge_misfits(&tally, is_lost_to_palette ? &as_gif : self->copy->reading,
-                           rbir_other_frame(self, self->copy)->reading);
+        rbir_judge_misfits(&tally, is_lost_to_palette ? &as_gif : self->copy->reading, other);
 
     if (self->status != RBIR_OK || !verdict.fits)
         return false;
@@ -168,7 +189,6 @@ static bool copy_agrees(rbir_overlay *self) {
     if (verdict.is_close && !chroma_fits(self, &loss.is_exact[1]))
         return false;
     self->is_exact = verdict.is_exact;
-    self->misfit = (float)(tally.total / prediction->blocks.across / prediction->blocks.down);
     if (is_lost_to_palette)
         rbir_add_loss(&loss, &as_gif, 1);
     if (self->shrunk != self->larger.raster)
@@ -182,8 +202,7 @@ bool rbir_frames_are_same(rbir_overlay *self) {
 
     self->shrunk = is_resized ? &self->buffers[RBIR_SHRUNK] : larger;
     self->softening = 0;
-    self->misfit = NAN;
-    self->is_one_blurred = self->is_copy_paletted = false;
+    self->is_one_blurred = self->is_copy_paletted = self->is_palette_full = false;
     self->is_exact = !is_resized && !differ_at_all(larger, smaller, 0, smaller->kind);
     if (self->is_exact)
         return true;

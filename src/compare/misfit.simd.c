@@ -16,6 +16,18 @@ enum { REACH = RBIR_CORRECTION_REACH, PATCH_SIDE = SIDE + 2 * REACH, STRIDE = 16
 /* Resizers cut off overshoot between their passes, which moves print on white by this share. */
 #define CLIPPING_SHARE 0.015F
 
+/* An optimizing encoder weighs the square of its error against the bits that it saves. */
+#define BITS_PER_SQUARE_STEP 19
+#define BITS_OF_A_VALUE 24
+#define BITS_OF_A_STEP 6
+#define MASKING 300.0F
+
+#define WHITE 253.5F
+#define MOST_OVERSHOOT 31
+#define RIM 2
+#define FREEDOM_ROUNDS 6
+#define OVERRELAXATION 1.5F
+
 #define MIDDLE_LEVEL 128
 
 /* Of red, green and blue in each channel. */
@@ -108,30 +120,6 @@ static inline __attribute__((always_inline)) void load_corrected(const rbir_pred
     }
 }
 
-/* Takes the predicted block, and leaves its transform. */
-static inline void find_misfit(const rbir_prediction *self, int32_t number, rbir_square *predicted,
-                               rbir_square *restrict misfit) {
-    const rbir_blocks *blocks = &self->blocks;
-
-    rbir_transform(predicted, false);
-    if (blocks->values) {
-        const int16_t *values = blocks->values + (size_t)number * AREA;
-
-        for (int i = 0; i < AREA; i++)
-            misfit->all[i] = values[i] * blocks->steps[i];
-        if (blocks->channel == RBIR_Y)
-            misfit->all[0] += MIDDLE_LEVEL * SIDE;
-    } else {
-        load_mixed(self->actual, mixes[blocks->channel], rbir_box_of_block(blocks, number), misfit);
-        rbir_transform(misfit, false);
-    }
-    for (int i = 0; i < AREA; i++) {
-        float gap = misfit->all[i] - predicted->all[i], leeway = blocks->steps[i] / 2 + MARGIN;
-
-        misfit->all[i] = gap - rbir_greater(-leeway, rbir_lesser(gap, leeway));
-    }
-}
-
 static inline float product_of(const rbir_square *a, const rbir_square *b) {
     rbir_lanes sums = a->rows[0] * b->rows[0];
 
@@ -139,6 +127,123 @@ static inline float product_of(const rbir_square *a, const rbir_square *b) {
         sums += a->rows[y] * b->rows[y];
     return ((sums[0] + sums[4]) + (sums[1] + sums[5])) +
            ((sums[2] + sums[6]) + (sums[3] + sums[7]));
+}
+
+/* In steps, towards zero. Such an encoder gives up more in a busy block, where it shows less. */
+static inline float reach_for(float bits, float activity) {
+    return sqrtf(0.25F +
+                 bits * (1 + activity * activity / (MASKING * MASKING)) / BITS_PER_SQUARE_STEP);
+}
+
+static inline void take_intervals(const rbir_prediction *self, const rbir_square *actual,
+                                  const rbir_square *predicted, rbir_square *restrict misfit) {
+    const float *steps = self->blocks.steps;
+    float to_zero = 0.5F, to_less = 0.5F;
+
+    if (self->is_optimized) {
+        rbir_square detail = *predicted;
+
+        detail.all[0] = 0;
+
+        float activity = sqrtf(product_of(&detail, &detail));
+
+        to_zero = reach_for(BITS_OF_A_VALUE, activity);
+        to_less = reach_for(BITS_OF_A_STEP, activity);
+    }
+    for (int i = 0; i < AREA; i++) {
+        float value = actual->all[i], gap = value - predicted->all[i];
+        float inward = i == 0 ? 0.5F : value == 0 ? to_zero : to_less;
+        float below = (value >= 0 ? inward : 0.5F) * steps[i] + MARGIN;
+        float above = (value <= 0 ? inward : 0.5F) * steps[i] + MARGIN;
+
+        misfit->all[i] = gap - rbir_greater(-below, rbir_lesser(gap, above));
+    }
+}
+
+/* By how much each pixel of what was saved may have been darker or lighter than predicted. */
+typedef struct freedom {
+    rbir_square down, up;
+} freedom;
+
+/*
+ * Resizers differ along the edges, and encoders in how they fill a block beyond them. Some also
+ * raise white further, so that decoders cut off the ringing around print.
+ */
+static inline bool find_freedom(const rbir_prediction *self, int32_t number,
+                                const rbir_square *pixels, freedom *restrict freedom) {
+    const rbir_blocks *blocks = &self->blocks;
+    bool overshoots = self->is_optimized && blocks->channel == RBIR_Y;
+    bool is_inner = rbir_is_inner_block(self, number);
+    int whites = 0;
+
+    if (is_inner && !overshoots)
+        return false;
+    for (int i = 0; i < AREA; i++) {
+        freedom->down.all[i] = 0;
+        freedom->up.all[i] = overshoots && pixels->all[i] > WHITE ? MOST_OVERSHOOT : 0;
+        whites += pixels->all[i] > WHITE;
+    }
+    if (is_inner)
+        return whites > 0 && whites < AREA;
+
+    rbir_box box = rbir_box_of_block(blocks, number);
+    int32_t rim = self->is_resized ? RIM : 0;
+
+    for (int i = 0; i < AREA; i++) {
+        int32_t x = box.left + i % SIDE * blocks->span[0], y = box.top + i / SIDE * blocks->span[1];
+
+        if (x < rim || y < rim || x + blocks->span[0] > self->actual->width - rim ||
+            y + blocks->span[1] > self->actual->height - rim)
+            freedom->down.all[i] = freedom->up.all[i] = UINT8_MAX;
+    }
+    return true;
+}
+
+/* Moves the pixels towards the intervals and back within their freedom, in turns. */
+static inline void use_freedom(const rbir_prediction *self, const rbir_square *actual,
+                               const rbir_square *pixels, const freedom *freedom,
+                               rbir_square *restrict misfit) {
+    rbir_square moves = {0};
+
+    for (int round = 0; round < FREEDOM_ROUNDS && product_of(misfit, misfit) > 1; round++) {
+        rbir_square moved;
+
+        rbir_transform(misfit, true);
+        for (int i = 0; i < AREA; i++) {
+            float move = moves.all[i] + OVERRELAXATION * misfit->all[i];
+
+            moves.all[i] =
+                rbir_greater(-freedom->down.all[i], rbir_lesser(move, freedom->up.all[i]));
+            moved.all[i] = pixels->all[i] + moves.all[i];
+        }
+        rbir_transform(&moved, false);
+        take_intervals(self, actual, &moved, misfit);
+    }
+}
+
+/* Takes the predicted block, and leaves its transform. */
+static inline void find_misfit(const rbir_prediction *self, int32_t number, rbir_square *predicted,
+                               rbir_square *restrict misfit) {
+    const rbir_blocks *blocks = &self->blocks;
+    rbir_square actual, pixels = *predicted;
+    freedom freedom;
+
+    rbir_transform(predicted, false);
+    if (blocks->values) {
+        const int16_t *values = blocks->values + (size_t)number * AREA;
+
+        for (int i = 0; i < AREA; i++)
+            actual.all[i] = values[i] * blocks->steps[i];
+        if (blocks->channel == RBIR_Y)
+            actual.all[0] += MIDDLE_LEVEL * SIDE;
+    } else {
+        load_mixed(self->actual, mixes[blocks->channel], rbir_box_of_block(blocks, number),
+                   &actual);
+        rbir_transform(&actual, false);
+    }
+    take_intervals(self, &actual, predicted, misfit);
+    if (find_freedom(self, number, &pixels, &freedom))
+        use_freedom(self, &actual, &pixels, &freedom, misfit);
 }
 
 void RBIR_THIS_PATH(rbir_add_misfit_moments)(const rbir_prediction *prediction, int32_t number,
@@ -151,6 +256,7 @@ void RBIR_THIS_PATH(rbir_add_misfit_moments)(const rbir_prediction *prediction, 
     float norm = sqrtf(product_of(misfit, misfit));
 
     moments->norms += norm;
+    moments->unfit += norm > 1;
     /* Inside its interval, a coefficient is free. */
     for (int term = 0; term < TERMS && norm > 0; term++) {
         rbir_transform(&terms[term], false);
@@ -182,15 +288,37 @@ static inline float multiple_needed(const rbir_square *misfit) {
     return greatest_of(multiples, SIDE);
 }
 
-static inline float peak_of(rbir_square *misfit) {
+/* The greatest magnitude of a sum of 2 x 2 pixels. */
+static inline float greatest_window(const rbir_square *pixels) {
     float pairs[AREA - SIDE + 1] = {0}, windows[AREA - SIDE];
 
-    rbir_transform(misfit, true);
     for (int i = 0; i < AREA - SIDE; i++)
-        pairs[i] = misfit->all[i] * misfit->all[i] + misfit->all[i + SIDE] * misfit->all[i + SIDE];
+        pairs[i] = pixels->all[i] + pixels->all[i + SIDE];
     for (int i = 0; i < AREA - SIDE; i++)
-        windows[i] = pairs[i] + (i % SIDE < SIDE - 1 ? pairs[i + 1] : 0);
-    return sqrtf(greatest_of(windows, SIDE - 1));
+        windows[i] = i % SIDE < SIDE - 1 ? fabsf(pairs[i] + pairs[i + 1]) : 0;
+    return greatest_of(windows, SIDE - 1);
+}
+
+static inline float peak_of(const rbir_square *pixels) {
+    rbir_square squares;
+
+    for (int i = 0; i < AREA; i++)
+        squares.all[i] = pixels->all[i] * pixels->all[i];
+    return sqrtf(greatest_window(&squares));
+}
+
+/* In pixels, what is left of a misfit if any predicted coefficient may have been weakened. */
+static inline rbir_square added_to(const rbir_square *predicted, const rbir_square *misfit) {
+    rbir_square added;
+
+    for (int i = 0; i < AREA; i++) {
+        float whole = -predicted->all[i], gap = misfit->all[i];
+
+        added.all[i] =
+            gap - rbir_greater(rbir_lesser(0, whole), rbir_lesser(gap, rbir_greater(0, whole)));
+    }
+    rbir_transform(&added, true);
+    return added;
 }
 
 static inline void load_predicted(const rbir_prediction *self, rbir_box box, rbir_square *mixed) {
@@ -254,11 +382,23 @@ rbir_misfit RBIR_THIS_PATH(rbir_measure_misfit)(const rbir_prediction *predictio
                           .level = predicted.all[0] / SIDE +
                                    (blocks->channel == RBIR_Y ? 0 : MIDDLE_LEVEL)};
 
+    bool fits = result.multiple == 0 && result.offset == 0;
+    rbir_square added;
+
+    predicted.all[0] = 0;
+    if (!fits && prediction->drops_detail)
+        added = added_to(&predicted, &misfit);
     /* A mean and a slope are no detail. */
-    predicted.all[0] = predicted.all[1] = predicted.all[SIDE] = 0;
+    predicted.all[1] = predicted.all[SIDE] = 0;
     result.activity = sqrtf(product_of(&predicted, &predicted));
-    if (result.multiple > 0 || result.offset != 0)
-        result.peak =
-            rbir_greater(0, peak_of(&misfit) - is_clipped * CLIPPING_SHARE * result.activity);
+    if (fits)
+        return result;
+
+    float leeway = is_clipped * (1 + prediction->is_optimized) * CLIPPING_SHARE * result.activity;
+
+    rbir_transform(&misfit, true);
+    result.peak = rbir_greater(0, peak_of(&misfit) - leeway);
+    result.spot =
+        rbir_greater(0, greatest_window(prediction->drops_detail ? &added : &misfit) / 2 - leeway);
     return result;
 }

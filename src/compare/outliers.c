@@ -18,12 +18,21 @@ typedef struct rule {
     float least, factor;
 } rule;
 
-/* Intervals absorb most of the rounding that a lossless file shows. */
-static const rule for_jpeg = {3, 2.1F}, for_lossless = {8, 2}, for_webp = {6, 1.5F};
+/* A change gives a misfit of one sign over several pixels, a spot, which noise seldom does. */
+typedef struct rules {
+    rule peak, spot;
+} rules;
 
-/* HEIC, AVIF and JPEG XL give up a lone detail where that saves enough bits, and so does a palette.
- */
-static const rule for_others = {11, 2};
+/* Intervals absorb most of the rounding that a lossless file shows. */
+static const rules for_jpeg = {{2.3F, 2.1F}, {6, 1.5F}},
+                   for_optimized_jpeg = {{6, 2.1F}, {4, 1.3F}};
+static const rules for_lossless = {{8, 2}, {6, 1.5F}}, for_webp = {{6, 1.5F}, {6, 1.5F}};
+
+/* A palette gives up a rare color. */
+static const rules for_palette = {{11, 2}, {11, 3}};
+
+/* HEIC, AVIF and JPEG XL give up a lone detail where that saves enough bits, but add none. */
+static const rules for_others = {{11, 3}, {4, 1.5F}};
 
 /* An earlier saving as JPEG bounds every coefficient, which shows more than the pixels do. */
 static const rule for_multiples = {1, 2};
@@ -40,7 +49,6 @@ static const rule for_chroma = {10, 2.5F};
 #define LEAST_TONE_SHIFT 0.6F
 #define UNNAMED_TONE_SHIFT 0.4F
 
-#define EDGE_LEAST 16
 #define EXACT_PEAK 6
 
 /* Clipping, and shrinking in linear light, move the mean of a block as stark as print. */
@@ -69,17 +77,19 @@ static int bin_of(float value) {
 void rbir_tally_misfits(rbir_misfit_tally *tally, const rbir_prediction *prediction, int32_t row) {
     const rbir_blocks *blocks = &prediction->blocks;
 
+    tally->is_optimized = prediction->is_optimized;
     for (int32_t column = 0; column < blocks->across; column++) {
         int32_t number = row * blocks->across + column;
         rbir_misfit misfit = RBIR_KERNEL(rbir_measure_misfit)(prediction, number);
 
-        tally->total += misfit.peak;
-        if (!rbir_is_inner_block(prediction, number)) {
-            add_worst(tally->edge_peaks, misfit.peak);
-            continue;
-        }
+        if (tally->all_peaks)
+            tally->all_peaks[number] = misfit.peak;
         add_worst(tally->peaks, misfit.peak);
+        add_worst(tally->spots, misfit.spot);
         add_worst(tally->multiples, misfit.multiple);
+        /* The rim of an outer block is free, which would bias what is usual. */
+        if (!rbir_is_inner_block(prediction, number))
+            continue;
         if (misfit.activity >= BUSY_ACTIVITY)
             tally->by_multiple[bin_of(misfit.multiple)]++;
 
@@ -122,12 +132,14 @@ static float hidden_multiple(const rbir_misfit_tally *tally) {
     return multiple <= MOST_HIDDEN_MULTIPLE ? rbir_lesser(1, multiple) : 0;
 }
 
-static rule rule_for(const rbir_reading *reading) {
-    if (rbir_names_steps(reading))
-        return for_jpeg;
-    if (!rbir_is_lossy(reading))
+static rules rules_for(const rbir_misfit_tally *tally, const rbir_reading *copy) {
+    if (rbir_names_steps(copy))
+        return tally->is_optimized ? for_optimized_jpeg : for_jpeg;
+    if (!rbir_is_lossy(copy))
         return for_lossless;
-    return rbir_is_format(reading, "webp") ? for_webp : for_others;
+    if (!copy->is_lossy)
+        return for_palette;
+    return rbir_is_format(copy, "webp") ? for_webp : for_others;
 }
 
 static bool exceeds(float worst, rule rule, float usual) {
@@ -135,15 +147,15 @@ static bool exceeds(float worst, rule rule, float usual) {
 }
 
 static bool has_outlier(const rbir_misfit_tally *tally, const rbir_reading *copy) {
-    rule rule = rule_for(copy);
+    rules rules = rules_for(tally, copy);
+    rule rule = rules.peak;
     float worst = tally->peaks[0], usual = tally->peaks[FIFTH];
     int several = rbir_clamp((int)(SEVERAL_SHARE * busy_blocks(tally)), FIFTH, LAST);
 
     return exceeds(worst, rule, usual) ||
+           exceeds(tally->spots[0], rules.spot, tally->spots[FIFTH]) ||
            (hidden_multiple(tally) < FAINT_MULTIPLE &&
             exceeds(worst - rule.least, for_several, tally->peaks[several])) ||
-           exceeds(tally->edge_peaks[0] - EDGE_LEAST, rule,
-                   rbir_greater(usual, tally->edge_peaks[FIFTH])) ||
            (rbir_names_steps(copy) && worst > rule.least + usual &&
             exceeds(tally->multiples[0], for_multiples, tally->multiples[FIFTH]));
 }
@@ -157,7 +169,7 @@ static float rounding_of(const rbir_reading *reading) {
 }
 
 static bool is_exact(const rbir_misfit_tally *tally) {
-    return tally->peaks[0] < EXACT_PEAK && tally->edge_peaks[0] < EXACT_PEAK + EDGE_LEAST;
+    return tally->peaks[0] < EXACT_PEAK;
 }
 
 rbir_misfit_verdict rbir_judge_chroma_misfits(const rbir_misfit_tally *tally) {

@@ -10,10 +10,10 @@
 
 /* The caller zeroes it. */
 typedef struct rbir_misfit_tally {
-    /* Each list has the worst first. Resizers differ at the edges, so those blocks are kept apart.
-     */
-    float peaks[RBIR_WORST_BLOCKS], multiples[RBIR_WORST_BLOCKS], edge_peaks[RBIR_WORST_BLOCKS];
-    double total;                            /* of all peaks */
+    float *all_peaks; /* room for that of each block, or NULL */
+    float peaks[RBIR_WORST_BLOCKS], spots[RBIR_WORST_BLOCKS],
+        multiples[RBIR_WORST_BLOCKS]; /* the worst first */
+    bool is_optimized;
     int32_t by_multiple[RBIR_MULTIPLE_BINS]; /* how many of the busy blocks */
     /* By the level of the blocks: how many there are, and the sum of their offsets. */
     int32_t by_tone[RBIR_TONES];

@@ -4,6 +4,7 @@
 
 #include "compare/difference.h"
 #include "compare/misfit.h"
+#include "compare/misfit_map.h"
 #include "compare/resize.h"
 
 /* A frame, and the reading whose header describes it. */
@@ -18,6 +19,8 @@ enum { RBIR_SHRUNK, RBIR_UNPALETTED, RBIR_FIRST_HALVED, RBIR_SECOND_HALVED, RBIR
 typedef struct rbir_overlay {
     rbir_frame larger, smaller; /* of one kind of raster */
     bool (*should_stop)(void);
+    const rbir_reading *mapped; /* if this is the copy, its misfits go into the map */
+    rbir_misfit_map *map;
 
     /* Once this is not RBIR_OK, no result counts. It is then RBIR_CANCELLED or RBIR_NO_MEMORY. */
     rbir_status status;
@@ -27,8 +30,8 @@ typedef struct rbir_overlay {
     rbir_blocks blocks[RBIR_CHANNELS]; /* the copy's */
     rbir_prediction prediction;        /* of the copy's luma */
     bool is_copy_paletted;             /* and the other is not */
+    bool is_palette_full;              /* as it is if colors were given up for it */
     bool is_exact;                     /* as in outliers.h */
-    float misfit;                      /* the mean peak of the copy's blocks, or NAN */
     bool is_one_blurred;               /* so much that they were compared at half the size */
     float softening;                   /* as in rbir_fit */
 

@@ -33,6 +33,11 @@ static inline bool rbir_names_steps(const rbir_reading *reading) {
     return reading->quantization[0][0] > 0;
 }
 
+/* WebP, HEIC and their like give up a detail wherever that saves enough bits. */
+static inline bool rbir_drops_detail(const rbir_reading *reading) {
+    return reading->is_lossy && !rbir_names_steps(reading);
+}
+
 /* Both at one size. Alpha is compared as a pair of its own, whose three planes are one. */
 typedef struct rbir_pair {
     const uint8_t *planes[2][3]; /* red, green and blue */

@@ -11,10 +11,14 @@
 #define CLOSE_FIT 3
 #define CERTAIN_FIT 0.25F
 
+/* A drawing may just happen to have fewer colors. */
+#define FULL_PALETTE 250
+
 static rbir_prediction prediction_of(const rbir_frame *copy, const rbir_raster *predicted) {
     return (rbir_prediction){.actual = copy->raster,
                              .blocks = rbir_blocks_of(copy->reading, copy->raster),
-                             .predicted = predicted};
+                             .predicted = predicted,
+                             .drops_detail = rbir_drops_detail(copy->reading)};
 }
 
 /* A fault past the last pixel only leaves the coefficients to be taken from the pixels. */
@@ -111,6 +115,8 @@ static bool take_palette_error(rbir_overlay *self) {
         RBIR_KERNEL(rbir_return_palette_bias)(&palette, actual, row, result);
     self->prediction.actual = result;
     self->is_copy_paletted = !has_palette(rbir_other_frame(self, self->copy));
+    self->is_palette_full = self->is_copy_paletted && (palette.count >= FULL_PALETTE ||
+                                                       rbir_is_format(self->copy->reading, "gif"));
     return self->status == RBIR_OK;
 }
 

@@ -9,7 +9,7 @@
 
 /* Filters grow no wider than at this step, which only a sliver of a picture exceeds. */
 #define MOST_FILTER_STEP 16
-#define MOST_TAPS (6 * MOST_FILTER_STEP + RBIR_RESIZE_LANES)
+#define MOST_TAPS (6 * MOST_FILTER_STEP + (2 << RBIR_MOST_HALVINGS) + RBIR_RESIZE_LANES)
 
 rbir_resize_method rbir_stretching(rbir_filter filter, const rbir_raster *source,
                                    const rbir_raster *target) {
@@ -84,18 +84,22 @@ static double weight_of(rbir_filter filter, double offset, double step) {
     }
 }
 
+/* The filter works on samples that are each the mean of `run` pixels. */
 static void weigh_output(rbir_resize_axis *axis, int32_t output, rbir_filter filter, double center,
-                         double step, int32_t samples) {
-    double reach = reach_of(filter, step), running[MOST_TAPS], total = 0;
-    int32_t first = rbir_max(0, rbir_min((int32_t)floor(center - reach + 0.5), samples - 1));
-    int32_t end = rbir_max(first + 1, rbir_min((int32_t)floor(center + reach + 0.5), samples));
+                         double step, int32_t run, int32_t pixels) {
+    double reach = reach_of(filter, step), running[MOST_TAPS], total = 0, weight = 0;
+    int32_t first = run * rbir_clamp((int32_t)floor(center - reach + 0.5), 0, (pixels - 1) / run);
+    int32_t end = rbir_clamp(run * (int32_t)floor(center + reach + 0.5), first + 1, pixels);
     int32_t count = rbir_min(end - first, axis->span);
     int16_t *weights = axis->weights + (size_t)output * axis->span;
 
     axis->first[output] = first;
     axis->count[output] = count;
-    for (int32_t k = 0; k < count; k++)
-        running[k] = total += weight_of(filter, first + k - center + 0.5, step);
+    for (int32_t k = 0, sample = first / run; k < count; k++) {
+        if (k % run == 0)
+            weight = weight_of(filter, sample++ - center + 0.5, step);
+        running[k] = total += weight;
+    }
     /* Rounding the running total makes the weights sum to one exactly. */
     for (int32_t k = 0, given = 0; k < count; k++) {
         int32_t due =
@@ -108,11 +112,13 @@ static void weigh_output(rbir_resize_axis *axis, int32_t output, rbir_filter fil
 
 static bool make_axis(rbir_resize_axis *axis, const rbir_resize_method *method, int direction,
                       int32_t samples, int32_t outputs) {
-    double step = method->step[direction], width = fmax(1, fmin(step, MOST_FILTER_STEP));
-    double origin = method->origin[direction], stepped = origin + step / 2;
+    int32_t run = 1 << method->halvings;
+    double step = method->step[direction] / run,
+           width = fmax(1, fmin(step, MOST_FILTER_STEP / run));
+    double origin = method->origin[direction] / run, stepped = origin + step / 2;
 
-    axis->span =
-        rbir_round_up((int32_t)(2 * reach_of(method->filter, width)) + 2, RBIR_RESIZE_LANES);
+    axis->span = rbir_round_up(run * ((int32_t)(2 * reach_of(method->filter, width)) + 2),
+                               RBIR_RESIZE_LANES);
     axis->first = calloc(outputs, 2 * sizeof(int32_t) + axis->span * sizeof(int16_t));
     if (!axis->first)
         return false;
@@ -123,7 +129,7 @@ static bool make_axis(rbir_resize_axis *axis, const rbir_resize_method *method, 
         weigh_output(axis, output, method->filter,
                      method->filter == RBIR_FILTER_NEAREST ? floor(stepped) + 0.5
                                                            : origin + (output + 0.5) * step,
-                     width, samples);
+                     width, run, samples);
     return true;
 }
 
@@ -148,6 +154,8 @@ bool rbir_open_resizer(rbir_resizer *resizer, const rbir_resize_method *method,
     resizer->target = target;
     resizer->in_linear_light = method->in_linear_light;
     resizer->axes[0].first = resizer->axes[1].first = resizer->sums = NULL;
+    resizer->ring = NULL;
+    resizer->passes = method->passes;
     if (method->in_linear_light)
         make_light_tables(resizer);
     if (!make_axis(&resizer->axes[0], method, 0, source->width, target->width) ||
@@ -159,11 +167,14 @@ bool rbir_open_resizer(rbir_resizer *resizer, const rbir_resize_method *method,
     resizer->sums = calloc(length, sizeof *resizer->sums + sizeof *resizer->row);
     if (resizer->sums)
         resizer->row = (int16_t *)(resizer->sums + length);
-    return resizer->sums != NULL;
+    if (method->passes == RBIR_ACROSS_FIRST)
+        resizer->ring = calloc(resizer->axes[1].span, target->width);
+    return resizer->sums && (resizer->ring || method->passes != RBIR_ACROSS_FIRST);
 }
 
 void rbir_close_resizer(rbir_resizer *resizer) {
     free(resizer->axes[0].first);
     free(resizer->axes[1].first);
     free(resizer->sums);
+    free(resizer->ring);
 }

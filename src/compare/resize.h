@@ -22,9 +22,16 @@ typedef enum rbir_filter {
     RBIR_FILTERS
 } rbir_filter;
 
+#define RBIR_MOST_HALVINGS 2
+
+/* Programs of whole numbers cut off a filter's overshoot after each pass, so their order shows. */
+typedef enum rbir_passes { RBIR_UNCLIPPED, RBIR_DOWN_FIRST, RBIR_ACROSS_FIRST } rbir_passes;
+
 typedef struct rbir_resize_method {
     rbir_filter filter;
     bool in_linear_light;
+    rbir_passes passes;
+    int halvings; /* by plain means of pixels, before the filter */
     /* Across and down: output pixel i covers the source from origin + i x step. */
     double origin[2];
     double step[2];
@@ -49,6 +56,8 @@ typedef struct rbir_resizer {
     rbir_resize_axis axes[2];
     int32_t *sums; /* these two hold a row */
     int16_t *row;
+    uint8_t *ring; /* if across is first: the latest rows after that, as many as a span down */
+    rbir_passes passes;
     bool in_linear_light;
     int16_t to_linear[256];
     uint8_t from_linear[RBIR_RESIZE_LEVELS];

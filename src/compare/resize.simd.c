@@ -1,4 +1,4 @@
-/* Shrinks down the columns, and then along each row. */
+/* Shrinks down the columns and along the rows. Down first is the faster. */
 #include "compare/resize.h"
 
 #include <string.h>
@@ -10,6 +10,7 @@
 
 #define WEIGHT_BITS RBIR_RESIZE_WEIGHT_BITS
 #define SAMPLE_BITS RBIR_RESIZE_SAMPLE_BITS
+#define WHITE (UINT8_MAX << SAMPLE_BITS)
 
 static inline int32_t rounded(int32_t sum, int bits) {
     return (sum + (1 << (bits - 1))) >> bits;
@@ -34,8 +35,12 @@ static void shrink_down(const rbir_resizer *self, const uint8_t *plane, int32_t 
             for (int32_t x = left; x < right; x++)
                 sums[x] += weight * (int16_t)line[x];
     }
+
+    int32_t low = self->passes == RBIR_DOWN_FIRST ? 0 : INT16_MIN;
+    int32_t high = self->passes == RBIR_DOWN_FIRST ? WHITE : INT16_MAX;
+
     for (int32_t x = left; x < right; x++)
-        row[x] = (int16_t)rounded(sums[x], bits);
+        row[x] = (int16_t)rbir_clamp(rounded(sums[x], bits), low, high);
 }
 
 static inline int32_t weighed(const int16_t *row, const rbir_resize_axis *across, int32_t x) {
@@ -90,7 +95,7 @@ static void shrink_across(const rbir_resizer *self, int32_t left, int32_t right,
     for (; x < right; x++)
         sums[x] = weighed(row, &across, x);
     for (x = left; x < right; x++)
-        sums[x] = rbir_max(0, rbir_min(rounded(sums[x], WEIGHT_BITS), 255 << SAMPLE_BITS));
+        sums[x] = rbir_clamp(rounded(sums[x], WEIGHT_BITS), 0, WHITE);
     if (self->in_linear_light)
         for (x = left; x < right; x++)
             line[x] = self->from_linear[sums[x]];
@@ -99,16 +104,54 @@ static void shrink_across(const rbir_resizer *self, int32_t left, int32_t right,
             line[x] = (uint8_t)rounded(sums[x], SAMPLE_BITS);
 }
 
+static inline uint8_t *ring_row(const rbir_resizer *self, int32_t y) {
+    return self->ring + (size_t)(y % self->axes[1].span) * self->target->width;
+}
+
+static void fill_ring_row(const rbir_resizer *self, const uint8_t *plane, int32_t y, int32_t left,
+                          int32_t right, rbir_box part) {
+    const uint8_t *restrict line = plane + (size_t)y * self->source->width;
+    int16_t *restrict row = self->row;
+
+    for (int32_t x = left; x < right; x++)
+        row[x] = (int16_t)(line[x] << SAMPLE_BITS);
+    shrink_across(self, part.left, part.right, ring_row(self, y));
+}
+
+static void shrink_ring_down(const rbir_resizer *self, int32_t y, rbir_box part,
+                             uint8_t *restrict result) {
+    const rbir_resize_axis *down = &self->axes[1];
+    int32_t *restrict sums = self->sums;
+
+    memset(sums + part.left, 0, (part.right - part.left) * sizeof *sums);
+    for (int32_t k = 0; k < down->count[y]; k++) {
+        const uint8_t *restrict line = ring_row(self, down->first[y] + k);
+        int16_t weight = down->weights[(size_t)y * down->span + k];
+
+        for (int32_t x = part.left; x < part.right; x++)
+            sums[x] += weight * (int16_t)line[x];
+    }
+    for (int32_t x = part.left; x < part.right; x++)
+        result[x] = (uint8_t)rbir_clamp(rounded(sums[x], WEIGHT_BITS), 0, UINT8_MAX);
+}
+
 void RBIR_THIS_PATH(rbir_resize)(const rbir_resizer *self, int plane, rbir_box part) {
-    const rbir_resize_axis *across = &self->axes[0];
+    const rbir_resize_axis *across = &self->axes[0], *down = &self->axes[1];
     const rbir_raster *source = self->source, *target = self->target;
+    const uint8_t *samples = source->planes + (size_t)plane * source->height * source->width;
     int32_t left = across->first[part.left];
     int32_t right = across->first[part.right - 1] + across->count[part.right - 1];
 
-    for (int32_t y = part.top; y < part.bottom; y++) {
-        shrink_down(self, source->planes + (size_t)plane * source->height * source->width, y, left,
-                    right);
-        shrink_across(self, part.left, part.right,
-                      target->planes + ((size_t)plane * target->height + y) * target->width);
+    for (int32_t y = part.top, next = 0; y < part.bottom; y++) {
+        uint8_t *result = target->planes + ((size_t)plane * target->height + y) * target->width;
+
+        if (self->passes != RBIR_ACROSS_FIRST) {
+            shrink_down(self, samples, y, left, right);
+            shrink_across(self, part.left, part.right, result);
+            continue;
+        }
+        for (next = rbir_max(next, down->first[y]); next < down->first[y] + down->count[y]; next++)
+            fill_ring_row(self, samples, next, left, right, part);
+        shrink_ring_down(self, y, part, result);
     }
 }

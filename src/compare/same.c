@@ -167,9 +167,6 @@ static rbir_status compare_frames(rbir_comparison *comparison, side *sides, rbir
     overlay->smaller = (rbir_frame){sides[!larger].reading, &sides[!larger].raster};
     comparison->is_same = !may_differ_unseen(sides) && rbir_frames_are_same(overlay);
     comparison->is_exact = overlay->is_exact && (is_first || comparison->is_exact);
-    for (int i = 0; i < 2 && is_first; i++)
-        comparison->misfits[i] =
-            overlay->copy && overlay->copy->reading == sides[i].reading ? overlay->misfit : NAN;
 
     int deeper = sides[0].reading->is_deep - sides[1].reading->is_deep;
 
@@ -194,7 +191,9 @@ static rbir_status compare_frames(rbir_comparison *comparison, side *sides, rbir
 
 static rbir_status compare_sides(rbir_comparison *comparison, side *sides) {
     const rbir_reading *a = sides[0].reading, *b = sides[1].reading;
-    rbir_overlay overlay = {.should_stop = a->should_stop};
+    rbir_overlay overlay = {.should_stop = a->should_stop,
+                            .mapped = comparison->map ? a : NULL,
+                            .map = comparison->map};
     rbir_status status = RBIR_OK;
 
     for (int i = 0; i < 2; i++)
@@ -218,6 +217,10 @@ static rbir_status compare_files(rbir_comparison *comparison) {
 
     comparison->is_same = false;
     comparison->detail = 0;
+    if (comparison->map) {
+        free(comparison->map->peaks);
+        *comparison->map = (rbir_misfit_map){0};
+    }
     for (; opened < 2 && status == RBIR_OK; opened++)
         status = blame(comparison, &sides[opened],
                        rbir_open_frames(sides[opened].reading, &sides[opened].frames));

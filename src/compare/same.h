@@ -2,6 +2,7 @@
 #ifndef RBIR_COMPARE_SAME_H
 #define RBIR_COMPARE_SAME_H
 
+#include "compare/misfit_map.h"
 #include "image/image.h"
 
 /* Larger pairs are compared at this size, which bounds the memory. */
@@ -11,12 +12,12 @@
 typedef struct rbir_comparison {
     rbir_reading *readings[2];
     bool wants_detail;
+    rbir_misfit_map
+        *map; /* NULL, or a zeroed one, which is filled if the first is taken for the copy */
 
     bool is_same;
     bool is_exact; /* if the same: saving one, shrunk or not, gives the very luma of the other */
-    /* If the same: how far each is from what the other predicts of its first frame, or NAN. */
-    float misfits[2];
-    int detail; /* if wanted and the same: positive if the first has more, 0 if neither has */
+    int detail;    /* if wanted and the same: positive if the first has more, 0 if neither has */
     const rbir_reading *failed; /* which has the message, when the status is not RBIR_OK */
 } rbir_comparison;
 

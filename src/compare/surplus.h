@@ -18,7 +18,9 @@ RBIR_DECLARE_KERNEL(void, rbir_transform_block, const rbir_pair *pair, int32_t l
 typedef struct rbir_surplus {
     /* Coefficients in a block that exceed the prediction by more than rounding explains. */
     float count;
-    float error;     /* the mean square of the difference */
+    float error; /* the mean square of the difference */
+    /* That of the values which the frame kept, as a share of what rounding to its steps gives. */
+    float rounding;
     float sharpness; /* that of the prediction's higher frequencies */
 } rbir_surplus;
 
@@ -30,8 +32,8 @@ RBIR_DECLARE_KERNEL(rbir_surplus, rbir_count_surplus, const rbir_block *blocks, 
                     const float *steps, float margin_share);
 
 /* Raises the steps to those of an earlier saving as JPEG, where the frame's values cluster at them.
- * Returns how many it raised. */
-RBIR_DECLARE_KERNEL(int, rbir_find_earlier_steps, const rbir_block *blocks, int count,
+ */
+RBIR_DECLARE_KERNEL(void, rbir_find_earlier_steps, const rbir_block *blocks, int count,
                     float *steps);
 
 #endif

@@ -40,7 +40,8 @@ void RBIR_THIS_PATH(rbir_transform_block)(const rbir_pair *pair, int32_t left, i
 rbir_surplus RBIR_THIS_PATH(rbir_count_surplus)(const rbir_block *blocks, int count,
                                                 const float *steps, float margin_share) {
     float products[AREA] = {0}, squares[AREA] = {0}, errors[AREA] = {0}, gains[AREA];
-    int32_t counts[AREA] = {0};
+    float kept_errors[AREA] = {0}, kept_error = 0, rounding_error = 0;
+    int32_t counts[AREA] = {0}, kept[AREA] = {0};
     rbir_surplus surplus = {0};
 
     for (const rbir_block *block = blocks; block < blocks + count; block++)
@@ -49,7 +50,12 @@ rbir_surplus RBIR_THIS_PATH(rbir_count_surplus)(const rbir_block *blocks, int co
 
             products[i] += predicted * actual;
             squares[i] += predicted * predicted;
-            errors[i] += (actual - predicted) * (actual - predicted);
+            float square = (actual - predicted) * (actual - predicted);
+            bool is_kept = fabsf(actual) > 0.75F * steps[i];
+
+            errors[i] += square;
+            kept_errors[i] += is_kept ? square : 0;
+            kept[i] += is_kept;
         }
     for (int i = 0; i < AREA; i++)
         gains[i] = rbir_greater(1, rbir_lesser(MOST_GAIN, products[i] / (squares[i] + 1)));
@@ -74,9 +80,12 @@ rbir_surplus RBIR_THIS_PATH(rbir_count_surplus)(const rbir_block *blocks, int co
     for (int i = 1; i < AREA; i++) {
         surplus.count += (float)counts[i] / count;
         surplus.error += errors[i] / count / AREA;
+        kept_error += kept_errors[i];
+        rounding_error += (float)kept[i] * steps[i] * steps[i] / 12;
         if (i / SIDE >= HIGHER_FREQUENCY || i % SIDE >= HIGHER_FREQUENCY)
             surplus.sharpness += squares[i] / count / AREA;
     }
+    surplus.rounding = (kept_error + 1) / (rounding_error + 1);
     return surplus;
 }
 
@@ -92,9 +101,7 @@ static bool clusters_at(const int32_t *counts, int step, float leeway) {
     return all >= LEAST_CLUSTERED && near >= CLUSTERED_SHARE * all;
 }
 
-int RBIR_THIS_PATH(rbir_find_earlier_steps)(const rbir_block *blocks, int count, float *steps) {
-    int raised = 0;
-
+void RBIR_THIS_PATH(rbir_find_earlier_steps)(const rbir_block *blocks, int count, float *steps) {
     for (int i = 1; i < AREA; i++) {
         int32_t counts[HISTOGRAM_BINS + 1] = {0};
         float leeway = LEAST_MARGIN + steps[i] / 2;
@@ -105,10 +112,7 @@ int RBIR_THIS_PATH(rbir_find_earlier_steps)(const rbir_block *blocks, int count,
         /* Finer steps than that fit any values. */
         while (step > 4 * leeway && !clusters_at(counts, step, rbir_greater(leeway, step / 8.0F)))
             step--;
-        if (step > 4 * leeway) {
+        if (step > 4 * leeway)
             steps[i] = step;
-            raised++;
-        }
     }
-    return raised;
 }

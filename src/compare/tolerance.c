@@ -26,6 +26,10 @@ static const struct {
 /* WebP, HEIC and their like name no steps. These are about those of a JPEG of quality 60. */
 static const rbir_loss unnamed_loss = {.step = {10, 18}, .offset = {1.5F, 1.5F}};
 
+/* They also give up fine strokes of print. */
+#define STARK_CONTRAST 64
+#define PER_STARK_CONTRAST 0.05F
+
 #define FLAT_CONTRAST 12
 
 #define CLASSES 12
@@ -77,6 +81,7 @@ void rbir_add_loss(rbir_loss *loss, const rbir_reading *reading, float scale) {
         loss->offset[kind] += (is_named ? table[0] / 16.0F : unnamed_loss.offset[kind]) + 0.25F;
     }
     loss->is_unnamed |= rbir_is_lossy(reading) && !rbir_names_steps(reading);
+    loss->drops_detail |= rbir_drops_detail(reading);
     loss->is_resized |= scale > 1;
 }
 
@@ -171,6 +176,7 @@ static bool peaks_agree(rbir_cells cells, const rbir_loss *loss, int kind) {
     float least = rules[kind].least + rules[kind].per_step * loss->step[kind];
     float per_contrast =
         kind == CHROMA || loss->is_resized || loss->is_unnamed ? rules[kind].per_contrast : 0;
+    float per_stark_contrast = kind == LUMA && loss->drops_detail ? PER_STARK_CONTRAST : 0;
     float legibility = kind == LUMA ? rbir_lesser(1, loss->print_kept / LEGIBLE_PRINT) : 1;
     float noise[CLASSES];
 
@@ -185,11 +191,12 @@ static bool peaks_agree(rbir_cells cells, const rbir_loss *loss, int kind) {
                 continue;
 
             float contrast = contrast_around(cells, x, y, kind);
-            float admitted = least + per_contrast * contrast + clipping_allowance(cell, kind);
+            float admitted = least + per_contrast * contrast + clipping_allowance(cell, kind) +
+                             per_stark_contrast * rbir_greater(0, contrast - STARK_CONTRAST);
             float usual =
                 rbir_lesser(rules[kind].cap, 1 + rules[kind].multiple * noise[class_of(contrast)]);
 
-            if (cell->peak[kind] >= legibility * rbir_greater(admitted, usual))
+            if (cell->peak[kind] >= rbir_greater(legibility * admitted, usual))
                 return false;
         }
     return true;

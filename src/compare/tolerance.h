@@ -9,9 +9,10 @@ typedef struct rbir_loss {
     float step[2];   /* of the quantizers, at low frequencies */
     float offset[2]; /* the most by which they move a flat color */
     bool is_resized;
-    bool is_unnamed;  /* some of it is by no table, and grows with the contrast */
-    bool is_one_gray; /* and the other is not */
-    float print_kept; /* see legibility.h */
+    bool is_unnamed;   /* some of it is by no table, and grows with the contrast */
+    bool drops_detail; /* see pair.h */
+    bool is_one_gray;  /* and the other is not */
+    float print_kept;  /* see legibility.h */
     /* As in outliers.h. */
     bool is_exact[2];
     float hidden_multiple;

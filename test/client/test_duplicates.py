@@ -17,6 +17,7 @@ import pictures
 import raw_files
 from client import FAILED, UNREADABLE, USAGE, album, converted, save
 from pictures import jpeg, png, webp
+from spares import saving
 from spares.subjects import grainy, written
 
 PHOTO = pictures.photo(1)
@@ -103,6 +104,35 @@ def test_the_file_with_most_real_detail_is_kept(rbir, tmp_path):
         )
     rbir.run("load", tmp_path)
     assert groups_of(rbir, "--prefer", tmp_path) == expected
+
+
+def test_a_drawing_is_kept_before_copies_that_lost_next_to_nothing(rbir, tmp_path):
+    screen = jpeg(payment(12.5), 90)
+    drawing = Image.new("RGB", (300, 200), "white")
+    for color in range(200):
+        left, top = 20 + color % 20 * 13, 30 + color // 20 * 13
+        drawing.paste((color, color * 7 % 256, 99), (left, top, left + 13, top + 13))
+    pairs = [
+        (screen, pictures.gif(pictures.decode(screen).quantize())),
+        (png(drawing), webp(drawing, 90)),
+    ]
+    expected = [
+        [dated(tmp_path / f"{n} source", source, 2020), dated(tmp_path / f"{n}", copy, 2010)]
+        for n, (source, copy) in enumerate(pairs)
+    ]
+    rbir.run("load", tmp_path)
+    assert sorted(groups_of(rbir)) == expected
+
+
+def test_the_source_is_kept_among_many_older_copies(rbir, tmp_path):
+    photo = grainy(PHOTO, Random(2), 4)
+    copies = [way(photo, Random(seed)) for seed in range(2) for way in saving.COPIES]
+    copies += [webp(photo, quality) for quality in (70, 71, 72, 73)]
+    spares = {dated(tmp_path / str(n), copy, 2000 + n) for n, copy in enumerate(copies)}
+    source = dated(tmp_path / "source", png(photo), 2024)
+    rbir.run("load", tmp_path)
+    [[first, *others]] = groups_of(rbir)
+    assert (first, set(others)) == (source, spares)
 
 
 def test_then_exif_the_preferred_folder_the_older_and_the_plainer_name(rbir, tmp_path):
@@ -247,6 +277,22 @@ def test_a_copy_goes_with_the_twin_whose_noise_it_carries(rbir, tmp_path):
     twin = dated(tmp_path / "a", jpeg(marked, 50), 2010)
     source = dated(tmp_path / "b", png(scene), 2020)
     small = save(tmp_path / "c", png(scene.resize((192, 128))))
+    verdicts = [
+        rbir.db.execute("SELECT same_picture(%b, %b)", [a.read_bytes(), b.read_bytes()]).fetchone()
+        for a, b in ((source, twin), (source, small), (twin, small))
+    ]
+    assert verdicts == [(False,), (True,), (True,)]
+    rbir.run("load", tmp_path)
+    assert groups_of(rbir) == [[source, small]]
+
+
+def test_a_copy_goes_with_the_twin_that_it_fits_better_in_one_place(rbir, tmp_path):
+    scene = grainy(PHOTO, Random(1), 12)
+    marked = scene.copy()
+    marked.paste(scene.crop((200, 100, 202, 102)).point(lambda level: level + 28), (200, 100))
+    twin = dated(tmp_path / "a", png(marked), 2010)
+    source = dated(tmp_path / "b", png(scene), 2020)
+    small = save(tmp_path / "c", webp(scene.resize((288, 192)), 60))
     verdicts = [
         rbir.db.execute("SELECT same_picture(%b, %b)", [a.read_bytes(), b.read_bytes()]).fetchone()
         for a, b in ((source, twin), (source, small), (twin, small))

@@ -113,6 +113,75 @@ def test_a_digit_that_only_the_coefficients_show(same, method, orientation):
         assert not same(png(stamped(other)), copy)
 
 
+def test_a_digit_at_the_edge(same):
+    def dated(year):
+        return subjects.written(PHOTO.resize((320, 214)), (90, 0), year, 11, (255, 255, 255))
+
+    copy = jpeg(scaled(dated("2018"), 0.55, Resampling.LANCZOS), 70)
+    assert same(png(dated("2018")), copy)
+    assert not same(png(dated("2016")), copy)
+
+
+def test_a_digit_under_the_noise_of_an_earlier_saving(same):
+    def dated(year):
+        return subjects.written(PHOTO.resize((320, 214)), (200, 60), year, 11, (225, 225, 225))
+
+    copy = jpeg(saving.decoded(jpeg(scaled(dated("2018"), 0.6, Resampling.LANCZOS), 60)), 90)
+    assert same(png(dated("2018")), copy)
+    assert not same(png(dated("2016")), copy)
+
+
+def test_halved_and_then_shrunk_with_aliasing(same):
+    """As phones and browsers do it."""
+
+    def marked(digit):
+        return subjects.written(PHOTO.resize((1202, 806)), (300, 300), digit, 20, (255, 255, 255))
+
+    half = marked("8").reduce(2)
+    copy = half.transform((560, 376), Image.Transform.EXTENT, (0, 0, 601, 403), Resampling.BILINEAR)
+    assert same(png(marked("8")), jpeg(copy, 85))
+    assert not same(png(marked("6")), jpeg(copy, 85))
+
+
+def test_an_encoder_that_drops_values_to_save_bits(same):
+    steps = np.reshape(Image.open(io.BytesIO(jpeg(PHOTO, 70))).quantization[0], (8, 8))
+    cosines = np.cos(np.outer(range(8), np.arange(1, 16, 2)) * np.pi / 16) / 2
+    cosines[0] /= 2**0.5
+
+    def picture_of(values):
+        levels = (cosines.T @ (values * steps) @ cosines).swapaxes(1, 2).reshape(208, 320)
+        return Image.fromarray((levels + 128).round().clip(0, 255).astype(np.uint8))
+
+    def values_of(text):
+        levels = np.asarray(stamped(text).convert("L"))[:208] - 128.0
+        values = cosines @ levels.reshape(26, 8, 40, 8).swapaxes(1, 2) @ cosines.T / steps
+        values[13, 30, 5, 6] = 0.95
+        return values
+
+    values = values_of("12 May 2018")
+    copy = jpeg(picture_of(np.where((abs(values) < 1) & (steps > 15), 0, values.round())), 70)
+    assert same(png(picture_of(values)), copy)
+    assert not same(png(picture_of(values_of("12 May 2016"))), copy)
+
+
+def test_two_copies_of_which_one_had_its_size_rounded(same):
+    assert same(jpeg(PHOTO.reduce(2), 75), jpeg(scaled(PHOTO, 0.66, Resampling.LANCZOS), 80))
+    cropped = scaled(PHOTO.crop((0, 0, 597, 400)), 0.66, Resampling.LANCZOS)
+    assert not same(jpeg(PHOTO.reduce(2), 75), jpeg(cropped, 80))
+
+
+def test_print_that_differs_from_its_ground_in_hue_alone(same):
+    def sign(total):
+        picture = Image.new("RGB", (300, 120), (40, 150, 60))
+        for top, text in ((10, "Due by Monday"), (40, "Account 5512"), (70, total)):
+            picture = subjects.written(picture, (20, top), text, 16, (220, 55, 70))
+        return picture
+
+    assert same(png(sign("481.20")), png(scaled(sign("481.20"), 0.75, Resampling.BICUBIC)))
+    for copy in (*saving.COPIES, lambda picture, _: jpeg(picture, 90)):
+        assert not same(jpeg(sign("461.20"), 95), copy(sign("481.20"), Random(1)))
+
+
 @pytest.mark.parametrize("dither", list(Image.Dither)[::3])
 @pytest.mark.parametrize("file_format", ["GIF", "PNG"])
 def test_reduced_to_a_palette(same, file_format, dither):

@@ -17,8 +17,8 @@
 #define MOST_STEPS 100
 #define MOST_GATHERINGS 8
 
-#define CLEAR_FACTOR 1.15F
-#define CLEAR_MARGIN 0.2F
+/* Of the different pictures in its family, a member is compared with up to this many. */
+#define MOST_RIVALS 4
 
 typedef struct grouping {
     cli_library *library;
@@ -94,45 +94,62 @@ static GPtrArray *list_families(const GPtrArray *all) {
     return families;
 }
 
-static bool is_other_better(const cli_picture *picture, cli_verdict verdict) {
-    const cli_entry *own = cli_best_entry(picture), *other = cli_best_entry(verdict.other);
+/* Positive if the other is the better to keep by its place or its detail, negative if the worse. */
+static int merit_of_other(const cli_picture *picture, cli_verdict verdict) {
+    int trash = cli_best_entry(picture)->is_in_trash - cli_best_entry(verdict.other)->is_in_trash;
 
-    if (own->is_in_trash != other->is_in_trash)
-        return own->is_in_trash;
-    return verdict.detail != 0 ? verdict.detail < 0 : cli_compare_entries(other, own) < 0;
+    return trash != 0 ? trash : -verdict.detail;
 }
 
-/* The best of the free pictures that are known to be the same as this one, or NULL if it is. */
-static cli_picture *better_than(const cli_picture *picture) {
-    cli_picture *better = NULL;
-
+static bool is_outdone(const cli_picture *picture) {
     for (guint i = 0; i < picture->verdicts->len; i++) {
         cli_verdict verdict = g_array_index(picture->verdicts, cli_verdict, i);
 
-        if (verdict.is_same && !verdict.other->keeper && is_other_better(picture, verdict) &&
-            (!better ||
-             cli_compare_entries(cli_best_entry(verdict.other), cli_best_entry(better)) < 0))
-            better = verdict.other;
+        if (verdict.is_same && !verdict.other->keeper && merit_of_other(picture, verdict) > 0)
+            return true;
     }
-    return better;
+    return false;
 }
 
-/* A copy carries its source's own noise, and so fits that better than any twin or sibling. */
-static bool fits_clearly_better(const cli_verdict *one, const cli_verdict *other) {
-    return (one->is_exact && !other->is_exact) ||
-           other->misfits[0] > CLEAR_FACTOR * one->misfits[0] + CLEAR_MARGIN;
+typedef struct standing {
+    cli_picture *picture;
+    bool is_outdone;
+} standing;
+
+/* Ties in detail are no order, and would lead in circles past the one that nothing outdoes. */
+static bool ranks_before(standing a, standing b) {
+    if (a.is_outdone != b.is_outdone)
+        return b.is_outdone;
+    return cli_compare_entries(cli_best_entry(a.picture), cli_best_entry(b.picture)) < 0;
+}
+
+/* The best of the free pictures that are known to be the same as this one, or NULL if it is. */
+static cli_picture *better_than(cli_picture *picture) {
+    standing own = {picture, is_outdone(picture)}, best = {0};
+
+    for (guint i = 0; i < picture->verdicts->len; i++) {
+        cli_verdict verdict = g_array_index(picture->verdicts, cli_verdict, i);
+        int merit = merit_of_other(picture, verdict);
+
+        if (!verdict.is_same || verdict.other->keeper || merit < 0)
+            continue;
+
+        standing other = {verdict.other, is_outdone(verdict.other)};
+
+        if ((merit > 0 || ranks_before(other, own)) && (!best.picture || ranks_before(other, best)))
+            best = other;
+    }
+    return best.picture;
 }
 
 /* Whether a free picture that differs from the center has the better claim to its copy. */
-static bool has_other_source(cli_library *library, cli_picture *center, const cli_picture *copy) {
-    cli_verdict on_center = *cli_known_verdict(copy, center);
-
+static bool has_other_source(cli_library *library, cli_picture *center, cli_picture *copy) {
     for (guint i = 0; i < copy->verdicts->len; i++) {
         cli_verdict verdict = g_array_index(copy->verdicts, cli_verdict, i);
 
-        if (verdict.is_same && verdict.detail < 0 && !verdict.other->keeper &&
-            fits_clearly_better(&verdict, &on_center) &&
-            !cli_verdict_on(library, center, verdict.other).is_same)
+        if (verdict.is_same && verdict.detail < 0 && verdict.other != center &&
+            !verdict.other->keeper && !cli_verdict_on(library, center, verdict.other).is_same &&
+            cli_likelier_source(library, copy, center, verdict.other) < 0)
             return true;
     }
     return false;
@@ -161,6 +178,27 @@ static GPtrArray *gather(cli_library *library, cli_picture *center) {
     return copies;
 }
 
+/*
+ * In a crowd, a copy may have met only a twin of its source. Returns whether some member has now
+ * turned out the same as a picture that the center is not.
+ */
+static bool meet_rivals(cli_library *library, const GPtrArray *copies) {
+    const cli_picture *center = copies->pdata[0];
+    bool has_news = false;
+
+    for (guint i = 0, rivals = 0; i < center->verdicts->len && rivals < MOST_RIVALS; i++) {
+        cli_verdict rival = g_array_index(center->verdicts, cli_verdict, i);
+
+        if (rival.is_same || rival.other->root != center->root)
+            continue;
+        rivals++;
+        for (guint j = 1; j < copies->len; j++)
+            if (!cli_known_verdict(copies->pdata[j], rival.other))
+                has_news |= cli_verdict_on(library, copies->pdata[j], rival.other).is_same;
+    }
+    return has_news;
+}
+
 static GPtrArray *gather_around_best(cli_library *library, cli_picture *center) {
     for (int gatherings = 1;; gatherings++) {
         cli_picture *better;
@@ -170,7 +208,8 @@ static GPtrArray *gather_around_best(cli_library *library, cli_picture *center) 
 
         GPtrArray *copies = gather(library, center);
 
-        if (gatherings == MOST_GATHERINGS || !better_than(center))
+        if (gatherings == MOST_GATHERINGS ||
+            (!better_than(center) && !meet_rivals(library, copies)))
             return copies;
         g_ptr_array_unref(copies);
     }
@@ -180,8 +219,8 @@ static GPtrArray *gather_around_best(cli_library *library, cli_picture *center) 
  * A small copy that fits a different picture about as well may be a copy of either. And if two
  * copies differ, the keeper lies between them, unless it has the detail to be the source of both.
  */
-static bool is_in_doubt(const cli_picture *copy) {
-    const cli_picture *keeper = copy->keeper;
+static bool is_in_doubt(cli_library *library, cli_picture *copy) {
+    cli_picture *keeper = copy->keeper;
     const cli_verdict *on_keeper = cli_known_verdict(copy, keeper);
 
     if (on_keeper->detail > 0 && !cli_best_entry(copy)->is_in_trash)
@@ -190,7 +229,7 @@ static bool is_in_doubt(const cli_picture *copy) {
         const cli_verdict *verdict = &g_array_index(copy->verdicts, cli_verdict, i);
 
         if (verdict->is_same ? verdict->other->keeper != keeper && verdict->detail <= 0 &&
-                                   !fits_clearly_better(on_keeper, verdict)
+                                   cli_likelier_source(library, copy, keeper, verdict->other) <= 0
                              : verdict->other->root == copy->root &&
                                    verdict->other->keeper == keeper && on_keeper->detail >= 0)
             return true;
@@ -246,7 +285,7 @@ static void form_group(grouping *self, cli_picture *start) {
     for (guint i = 0; i < copies->len; i++)
         ((cli_picture *)copies->pdata[i])->keeper = copies->pdata[0];
     for (guint i = 1; i < copies->len; i++)
-        if (is_in_doubt(copies->pdata[i]))
+        if (is_in_doubt(self->library, copies->pdata[i]))
             hand_in(self, group_of(copies->pdata[i]));
         else
             add_members(group, copies->pdata[i]);

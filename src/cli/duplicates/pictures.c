@@ -126,7 +126,7 @@ bool cli_is_comparable(const cli_picture *picture) {
            (entry->presence == CLI_FILE_SAME || entry->is_stored);
 }
 
-static cli_verdict compare_files(cli_library *library, cli_pair pair) {
+static cli_verdict compare_files(cli_library *library, cli_pair pair, rbir_misfit_map *map) {
     g_auto(cli_image_file) a = {0};
     g_auto(cli_image_file) b = {0};
 
@@ -136,25 +136,18 @@ static cli_verdict compare_files(cli_library *library, cli_pair pair) {
         return (cli_verdict){.other = pair.b};
 
     rbir_reading readings[] = {cli_reading_of(&a), cli_reading_of(&b)};
-    rbir_comparison comparison = {.readings = {&readings[0], &readings[1]}, .wants_detail = true};
+    rbir_comparison comparison = {
+        .readings = {&readings[0], &readings[1]}, .wants_detail = !map, .map = map};
 
     if (rbir_compare_images(&comparison) != RBIR_OK)
         cli_report_unreadable(library,
                               cli_best_entry(comparison.failed == readings ? pair.a : pair.b),
                               comparison.failed->message);
-    return (cli_verdict){pair.b,
-                         comparison.is_same,
-                         comparison.is_exact,
-                         comparison.detail,
-                         {comparison.misfits[0], comparison.misfits[1]}};
+    return (cli_verdict){pair.b, comparison.is_same, comparison.is_exact, comparison.detail};
 }
 
 static cli_verdict reversed(cli_verdict verdict, cli_picture *owner) {
-    return (cli_verdict){owner,
-                         verdict.is_same,
-                         verdict.is_exact,
-                         -verdict.detail,
-                         {verdict.misfits[1], verdict.misfits[0]}};
+    return (cli_verdict){owner, verdict.is_same, verdict.is_exact, -verdict.detail};
 }
 
 static void record(cli_picture *picture, cli_verdict verdict) {
@@ -177,10 +170,28 @@ cli_verdict cli_verdict_on(cli_library *library, cli_picture *picture, cli_pictu
     if (reverse)
         return reversed(*reverse, other);
 
-    cli_verdict verdict = compare_files(library, (cli_pair){picture, other});
+    cli_verdict verdict = compare_files(library, (cli_pair){picture, other}, NULL);
 
     record(picture, verdict);
     return verdict;
+}
+
+/* The maps are too large to keep, and seldom needed. */
+int cli_likelier_source(cli_library *library, cli_picture *copy, cli_picture *first,
+                        cli_picture *second) {
+    cli_picture *sources[] = {first, second};
+    rbir_misfit_map maps[2] = {0};
+
+    for (int i = 0; i < 2; i++)
+        compare_files(library, (cli_pair){copy, sources[i]}, &maps[i]);
+
+    int lead = rbir_better_misfit_map(&maps[0], &maps[1]);
+
+    free(maps[0].peaks);
+    free(maps[1].peaks);
+    if (maps[0].count > 0 && maps[1].count > 0)
+        return lead;
+    return cli_known_verdict(copy, first)->is_exact - cli_known_verdict(copy, second)->is_exact;
 }
 
 cli_picture *cli_root_of(cli_picture *picture) {
@@ -209,7 +220,7 @@ typedef struct comparing {
 static void compare_pair(size_t number, void *context) {
     const comparing *self = context;
 
-    self->verdicts[number] = compare_files(self->library, self->pairs[number]);
+    self->verdicts[number] = compare_files(self->library, self->pairs[number], NULL);
 }
 
 void cli_compare_pairs(cli_library *library, const GArray *pairs, const char *label) {

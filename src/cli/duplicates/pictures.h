@@ -11,15 +11,14 @@ typedef struct cli_picture {
     GArray *verdicts;
     struct cli_picture *root; /* towards the one that stands for all joined with it */
 
-    const struct cli_picture *keeper; /* of the group that has taken it */
+    struct cli_picture *keeper; /* of the group that has taken it */
 } cli_picture;
 
 /* What one picture was found to be to another. */
 typedef struct cli_verdict {
     cli_picture *other;
     bool is_same, is_exact;
-    int detail;       /* positive if the other has less */
-    float misfits[2]; /* its own and the other's, as in rbir_comparison */
+    int detail; /* positive if the other has less */
 } cli_verdict;
 
 typedef struct cli_pair {
@@ -44,6 +43,11 @@ const cli_verdict *cli_known_verdict(const cli_picture *picture, const cli_pictu
 
 /* Compares the files if need be. No other thread may use either picture. */
 cli_verdict cli_verdict_on(cli_library *library, cli_picture *picture, cli_picture *other);
+
+/* For a copy that is the same as both: 1 if it clearly comes from the first, -1 if from the second.
+ */
+int cli_likelier_source(cli_library *library, cli_picture *copy, cli_picture *first,
+                        cli_picture *second);
 
 /* Compares an array of new cli_pairs on all threads, and joins those that are the same. */
 void cli_compare_pairs(cli_library *library, const GArray *pairs, const char *label);
