@@ -61,6 +61,15 @@ static inline void rbir_multiply_squares(const rbir_square *a, const rbir_square
     }
 }
 
+static inline float rbir_product_of(const rbir_square *a, const rbir_square *b) {
+    rbir_lanes sums = a->rows[0] * b->rows[0];
+
+    for (int y = 1; y < RBIR_BLOCK_SIDE; y++)
+        sums += a->rows[y] * b->rows[y];
+    return ((sums[0] + sums[4]) + (sums[1] + sums[5])) +
+           ((sums[2] + sums[6]) + (sums[3] + sums[7]));
+}
+
 /* In place. */
 static inline void rbir_transform(rbir_square *block, bool is_inverse) {
     rbir_square half;

@@ -6,159 +6,17 @@
 #include "compare/imitation.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/integers.h"
-#include "compare/least_squares.h"
-#include "compare/pair.h"
+#include "compare/correction.h"
 
-enum { TERMS = RBIR_CORRECTION_TERMS, REACH = RBIR_CORRECTION_REACH };
-
-#define SAMPLED_BLOCKS 40
-#define MOST_VISITS 32768
-#define LEAST_RIVALS 400
-#define RIVAL_SHARE 0.1
-#define LEAST_VARIATION 64
-#define SLIVER_BLOCKS 3
-
-/* A correction could be bent to fewer, and be wrong everywhere else. */
-#define LEAST_BLOCKS 8
-
-/* A prime, so that steps of it visit every block once, and in no order that a layout could share.
- */
-#define BLOCK_STEP 1000003
+enum { REACH = RBIR_CORRECTION_REACH };
 
 #define TRIAL_ROUNDS 3
-#define FINAL_ROUNDS 8
-#define RIDGE 20
-
-/* A mean misfit that the rounding of pixels accounts for. */
-#define EXACT 0.25F
-#define CLEARLY_BETTER 0.97F
-
-/* An encoder optimizes if allowing for that leaves no more than this share of the misfit. */
-#define OPTIMIZED_SHARE 0.4F
-#define LEAST_UNFIT 6
 
 /* In pixels of the smaller frame. */
 #define LEAST_STRETCH 0.04F
 #define MOST_ROUNDING 0.6
-
-typedef struct sample {
-    int count;
-    struct sampled_block {
-        int32_t number, variation;
-    } blocks[SAMPLED_BLOCKS + 1]; /* the busiest first; the last is room to drop one */
-} sample;
-
-static int32_t variation_in(const rbir_raster *raster, rbir_box box) {
-    int32_t sum = 0;
-
-    for (int32_t y = box.top; y < box.bottom; y += 2) {
-        const uint8_t *row = rbir_plane_of(raster, 1) + (size_t)y * raster->width + box.left;
-
-        for (int x = 0; x < RBIR_BLOCK_SIDE; x++)
-            sum += abs(row[x + 1] - row[x]) + abs(row[x + raster->width] - row[x]);
-    }
-    return sum;
-}
-
-static rbir_box with_reach(rbir_box box, const rbir_raster *raster) {
-    return (rbir_box){rbir_max(0, box.left - REACH), rbir_max(0, box.top - REACH),
-                      rbir_min(box.right + REACH, raster->width),
-                      rbir_min(box.bottom + REACH, raster->height)};
-}
-
-/* Blocks at the edge are taken only from a sliver, which has few others. */
-static int32_t merit_of(const rbir_prediction *prediction, int32_t number) {
-    const rbir_blocks *blocks = &prediction->blocks;
-
-    if (rbir_is_inner_block(prediction, number))
-        return variation_in(prediction->actual, rbir_box_of_block(blocks, number));
-    return rbir_min(blocks->across, blocks->down) <= SLIVER_BLOCKS ? LEAST_VARIATION : 0;
-}
-
-static sample sample_of(const rbir_prediction *prediction) {
-    int64_t count = (int64_t)prediction->blocks.across * prediction->blocks.down;
-    int64_t most_rivals = (int64_t)fmax(LEAST_RIVALS, RIVAL_SHARE * (double)count);
-    sample self = {0};
-
-    for (int64_t i = 0, rivals = 0; i < count && i < MOST_VISITS && rivals < most_rivals; i++) {
-        int32_t number = (int32_t)(i * BLOCK_STEP % count);
-        struct sampled_block next = {number, merit_of(prediction, number)};
-        int at = self.count;
-
-        if (next.variation < LEAST_VARIATION)
-            continue;
-        for (; at > 0 && self.blocks[at - 1].variation < next.variation; at--)
-            self.blocks[at] = self.blocks[at - 1];
-        self.blocks[at] = next;
-        self.count = rbir_min(self.count + 1, SAMPLED_BLOCKS);
-        rivals++;
-    }
-    return self;
-}
-
-typedef struct fit {
-    float misfit; /* the mean */
-    int unfit;    /* blocks */
-} fit;
-
-/* Steps of Gauss and Newton, from the correction that is there. */
-static fit correct(rbir_prediction *prediction, const sample *sample, int rounds) {
-    rbir_prediction next = *prediction;
-    fit best = {.misfit = INFINITY};
-
-    for (int round = 0; round < rounds && best.misfit > EXACT; round++) {
-        rbir_misfit_moments moments = {0};
-        double step[TERMS];
-
-        for (int i = 0; i < sample->count; i++)
-            RBIR_KERNEL(rbir_add_misfit_moments)(&next, sample->blocks[i].number, &moments);
-
-        float misfit = (float)moments.norms / rbir_max(1, sample->count);
-
-        if (misfit > CLEARLY_BETTER * best.misfit)
-            break;
-        best = (fit){misfit, moments.unfit};
-        *prediction = next;
-        rbir_solve(&moments.sums[0][0], TERMS, RIDGE, step);
-        for (int i = 0; i < TERMS; i++)
-            next.correction[i] += (float)step[i];
-    }
-    return best;
-}
-
-/* A change in one place leaves too few blocks unfit to pass for the work of such an encoder. */
-static bool may_be_optimized(const rbir_prediction *prediction, fit rounded) {
-    return prediction->blocks.values && rounded.misfit > EXACT && rounded.unfit >= LEAST_UNFIT;
-}
-
-static bool is_optimized(fit rounded, fit optimized) {
-    return optimized.misfit < OPTIMIZED_SHARE * rounded.misfit ||
-           rounded.unfit - optimized.unfit >= SAMPLED_BLOCKS / 2;
-}
-
-float rbir_fit_correction(rbir_prediction *prediction) {
-    sample sample = sample_of(prediction);
-    rbir_prediction other = *prediction;
-
-    if (sample.count < LEAST_BLOCKS)
-        return INFINITY;
-
-    fit rounded = correct(prediction, &sample, FINAL_ROUNDS);
-
-    if (!may_be_optimized(prediction, rounded))
-        return rounded.misfit;
-    other.is_optimized = true;
-
-    fit optimized = correct(&other, &sample, FINAL_ROUNDS);
-
-    if (!is_optimized(rounded, optimized))
-        return rounded.misfit;
-    *prediction = other;
-    return optimized.misfit;
-}
 
 typedef struct trials {
     rbir_overlay *overlay;
@@ -166,12 +24,18 @@ typedef struct trials {
     rbir_raster *shrunk;
     bool is_turned; /* a file's first corner is not the top left */
     rbir_prediction uncorrected;
-    sample sample;
+    rbir_block_sample sample;
     /* The best so far. */
     rbir_resize_method best;
     rbir_prediction prediction;
-    fit fit;
+    rbir_sample_fit fit;
 } trials;
+
+static rbir_box with_reach(rbir_box box, const rbir_raster *raster) {
+    return (rbir_box){rbir_max(0, box.left - REACH), rbir_max(0, box.top - REACH),
+                      rbir_min(box.right + REACH, raster->width),
+                      rbir_min(box.bottom + REACH, raster->height)};
+}
 
 static bool shrink_sample(trials *self, const rbir_resize_method *method) {
     rbir_resizer resizer;
@@ -190,12 +54,12 @@ static bool shrink_sample(trials *self, const rbir_resize_method *method) {
 }
 
 static void try_within(trials *self, rbir_resize_method method, float factor) {
-    if (self->fit.misfit <= EXACT || self->overlay->status != RBIR_OK ||
+    if (self->fit.misfit <= RBIR_EXACT_FIT || self->overlay->status != RBIR_OK ||
         !shrink_sample(self, &method))
         return;
 
     rbir_prediction prediction = self->uncorrected;
-    fit next = correct(&prediction, &self->sample, TRIAL_ROUNDS);
+    rbir_sample_fit next = rbir_correct(&prediction, &self->sample, TRIAL_ROUNDS);
 
     if (next.misfit < factor * self->fit.misfit) {
         self->best = method;
@@ -206,7 +70,7 @@ static void try_within(trials *self, rbir_resize_method method, float factor) {
 
 /* A later method must be clearly better, lest noise choose it. */
 static void try_method(trials *self, rbir_resize_method method) {
-    try_within(self, method, CLEARLY_BETTER);
+    try_within(self, method, RBIR_CLEARLY_BETTER);
 }
 
 static void try_clipping(trials *self) {
@@ -244,7 +108,7 @@ static void try_fitted_scale(trials *self) {
         }
     }
     if (is_stretched)
-        try_within(self, method, 1 / CLEARLY_BETTER);
+        try_within(self, method, 1 / RBIR_CLEARLY_BETTER);
 }
 
 static void try_filters(trials *self, rbir_resize_method method) {
@@ -333,8 +197,8 @@ static void try_all(trials *self) {
         try_mirrored_ties(self, plain);
     try_fitted_scale(self);
     try_clipping(self);
-    if (self->fit.misfit > EXACT && shrink_sample(self, &self->best))
-        self->fit = correct(&self->prediction, &self->sample, FINAL_ROUNDS);
+    if (self->fit.misfit > RBIR_EXACT_FIT && shrink_sample(self, &self->best))
+        self->fit = rbir_correct(&self->prediction, &self->sample, RBIR_FINAL_ROUNDS);
 }
 
 /* What such an encoder drops has misled the choice, which is then made anew. */
@@ -347,7 +211,7 @@ static void try_optimized(trials *self) {
     try_method(&other, self->best);
     method.filter = RBIR_FILTER_LANCZOS;
     try_method(&other, method);
-    if (!is_optimized(self->fit, other.fit))
+    if (!rbir_is_optimized(self->fit, other.fit))
         return;
     *self = other;
     try_all(self);
@@ -360,13 +224,13 @@ rbir_resize_method rbir_imitate_shrinking(rbir_overlay *overlay) {
                    .is_turned = overlay->larger.reading->orientation > 1 ||
                                 overlay->smaller.reading->orientation > 1,
                    .uncorrected = overlay->prediction,
-                   .sample = sample_of(&overlay->prediction),
+                   .sample = rbir_sample_blocks(&overlay->prediction),
                    .prediction = overlay->prediction,
                    .fit.misfit = INFINITY};
 
     self.best = plain_method(&self);
     try_all(&self);
-    if (may_be_optimized(&self.prediction, self.fit))
+    if (rbir_may_be_optimized(&self.prediction, self.fit))
         try_optimized(&self);
     overlay->prediction = self.prediction;
     return self.best;

@@ -4,10 +4,6 @@
 
 #include "compare/overlay.h"
 
-/* For a prediction that is there in full. Returns the mean misfit of some busy blocks, or infinity
- * if it has too few. */
-float rbir_fit_correction(rbir_prediction *prediction);
-
 /* For the overlay's prediction, which gets its correction. Overwrites parts of the shrunk buffer.
  */
 rbir_resize_method rbir_imitate_shrinking(rbir_overlay *overlay);

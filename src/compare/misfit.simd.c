@@ -5,28 +5,14 @@
 
 #include "base/integers.h"
 #include "compare/dct.h"
+#include "compare/intervals.h"
 #include "compare/pair.h"
 
-enum { SIDE = RBIR_BLOCK_SIDE, AREA = RBIR_BLOCK_AREA, TERMS = RBIR_CORRECTION_TERMS };
+enum { TERMS = RBIR_CORRECTION_TERMS };
 enum { REACH = RBIR_CORRECTION_REACH, PATCH_SIDE = SIDE + 2 * REACH, STRIDE = 16 };
-
-/* Covers the rounding of pixels and of color conversions. */
-#define MARGIN 0.75F
 
 /* Resizers cut off overshoot between their passes, which moves print on white by this share. */
 #define CLIPPING_SHARE 0.015F
-
-/* An optimizing encoder weighs the square of its error against the bits that it saves. */
-#define BITS_PER_SQUARE_STEP 19
-#define BITS_OF_A_VALUE 24
-#define BITS_OF_A_STEP 6
-#define MASKING 300.0F
-
-#define WHITE 253.5F
-#define MOST_OVERSHOOT 31
-#define RIM 2
-#define FREEDOM_ROUNDS 6
-#define OVERRELAXATION 1.5F
 
 #define MIDDLE_LEVEL 128
 
@@ -120,107 +106,6 @@ static inline __attribute__((always_inline)) void load_corrected(const rbir_pred
     }
 }
 
-static inline float product_of(const rbir_square *a, const rbir_square *b) {
-    rbir_lanes sums = a->rows[0] * b->rows[0];
-
-    for (int y = 1; y < SIDE; y++)
-        sums += a->rows[y] * b->rows[y];
-    return ((sums[0] + sums[4]) + (sums[1] + sums[5])) +
-           ((sums[2] + sums[6]) + (sums[3] + sums[7]));
-}
-
-/* In steps, towards zero. Such an encoder gives up more in a busy block, where it shows less. */
-static inline float reach_for(float bits, float activity) {
-    return sqrtf(0.25F +
-                 bits * (1 + activity * activity / (MASKING * MASKING)) / BITS_PER_SQUARE_STEP);
-}
-
-static inline void take_intervals(const rbir_prediction *self, const rbir_square *actual,
-                                  const rbir_square *predicted, rbir_square *restrict misfit) {
-    const float *steps = self->blocks.steps;
-    float to_zero = 0.5F, to_less = 0.5F;
-
-    if (self->is_optimized) {
-        rbir_square detail = *predicted;
-
-        detail.all[0] = 0;
-
-        float activity = sqrtf(product_of(&detail, &detail));
-
-        to_zero = reach_for(BITS_OF_A_VALUE, activity);
-        to_less = reach_for(BITS_OF_A_STEP, activity);
-    }
-    for (int i = 0; i < AREA; i++) {
-        float value = actual->all[i], gap = value - predicted->all[i];
-        float inward = i == 0 ? 0.5F : value == 0 ? to_zero : to_less;
-        float below = (value >= 0 ? inward : 0.5F) * steps[i] + MARGIN;
-        float above = (value <= 0 ? inward : 0.5F) * steps[i] + MARGIN;
-
-        misfit->all[i] = gap - rbir_greater(-below, rbir_lesser(gap, above));
-    }
-}
-
-/* By how much each pixel of what was saved may have been darker or lighter than predicted. */
-typedef struct freedom {
-    rbir_square down, up;
-} freedom;
-
-/*
- * Resizers differ along the edges, and encoders in how they fill a block beyond them. Some also
- * raise white further, so that decoders cut off the ringing around print.
- */
-static inline bool find_freedom(const rbir_prediction *self, int32_t number,
-                                const rbir_square *pixels, freedom *restrict freedom) {
-    const rbir_blocks *blocks = &self->blocks;
-    bool overshoots = self->is_optimized && blocks->channel == RBIR_Y;
-    bool is_inner = rbir_is_inner_block(self, number);
-    int whites = 0;
-
-    if (is_inner && !overshoots)
-        return false;
-    for (int i = 0; i < AREA; i++) {
-        freedom->down.all[i] = 0;
-        freedom->up.all[i] = overshoots && pixels->all[i] > WHITE ? MOST_OVERSHOOT : 0;
-        whites += pixels->all[i] > WHITE;
-    }
-    if (is_inner)
-        return whites > 0 && whites < AREA;
-
-    rbir_box box = rbir_box_of_block(blocks, number);
-    int32_t rim = self->is_resized ? RIM : 0;
-
-    for (int i = 0; i < AREA; i++) {
-        int32_t x = box.left + i % SIDE * blocks->span[0], y = box.top + i / SIDE * blocks->span[1];
-
-        if (x < rim || y < rim || x + blocks->span[0] > self->actual->width - rim ||
-            y + blocks->span[1] > self->actual->height - rim)
-            freedom->down.all[i] = freedom->up.all[i] = UINT8_MAX;
-    }
-    return true;
-}
-
-/* Moves the pixels towards the intervals and back within their freedom, in turns. */
-static inline void use_freedom(const rbir_prediction *self, const rbir_square *actual,
-                               const rbir_square *pixels, const freedom *freedom,
-                               rbir_square *restrict misfit) {
-    rbir_square moves = {0};
-
-    for (int round = 0; round < FREEDOM_ROUNDS && product_of(misfit, misfit) > 1; round++) {
-        rbir_square moved;
-
-        rbir_transform(misfit, true);
-        for (int i = 0; i < AREA; i++) {
-            float move = moves.all[i] + OVERRELAXATION * misfit->all[i];
-
-            moves.all[i] =
-                rbir_greater(-freedom->down.all[i], rbir_lesser(move, freedom->up.all[i]));
-            moved.all[i] = pixels->all[i] + moves.all[i];
-        }
-        rbir_transform(&moved, false);
-        take_intervals(self, actual, &moved, misfit);
-    }
-}
-
 /* Takes the predicted block, and leaves its transform. */
 static inline void find_misfit(const rbir_prediction *self, int32_t number, rbir_square *predicted,
                                rbir_square *restrict misfit) {
@@ -253,7 +138,7 @@ void RBIR_THIS_PATH(rbir_add_misfit_moments)(const rbir_prediction *prediction, 
     load_corrected(prediction, rbir_box_of_block(&prediction->blocks, number), &luma, terms);
     find_misfit(prediction, number, &luma, misfit);
 
-    float norm = sqrtf(product_of(misfit, misfit));
+    float norm = sqrtf(rbir_product_of(misfit, misfit));
 
     moments->norms += norm;
     moments->unfit += norm > 1;
@@ -265,7 +150,7 @@ void RBIR_THIS_PATH(rbir_add_misfit_moments)(const rbir_prediction *prediction, 
     }
     for (int i = 0; i <= TERMS && norm > 0; i++)
         for (int j = 0; j <= i; j++)
-            moments->sums[i][j] += product_of(&terms[i], &terms[j]) / (norm + 2);
+            moments->sums[i][j] += rbir_product_of(&terms[i], &terms[j]) / (norm + 2);
 }
 
 static inline float greatest_of(const float *values, int rows) {
@@ -390,7 +275,7 @@ rbir_misfit RBIR_THIS_PATH(rbir_measure_misfit)(const rbir_prediction *predictio
         added = added_to(&predicted, &misfit);
     /* A mean and a slope are no detail. */
     predicted.all[1] = predicted.all[SIDE] = 0;
-    result.activity = sqrtf(product_of(&predicted, &predicted));
+    result.activity = sqrtf(rbir_product_of(&predicted, &predicted));
     if (fits)
         return result;
 

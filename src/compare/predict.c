@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "compare/correction.h"
 #include "compare/imitation.h"
 #include "compare/palette.h"
 #include "compare/tolerance.h"
