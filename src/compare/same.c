@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "base/integers.h"
-#include "compare/detail.h"
-#include "compare/judge.h"
-#include "compare/mosaic.h"
+#include "compare/frames/detail.h"
+#include "compare/frames/judge.h"
+#include "compare/summary/mosaic.h"
 #include "image/frames.h"
 
 /* The larger file is read at no more than this many times the size of the smaller. */

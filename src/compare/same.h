@@ -2,7 +2,7 @@
 #ifndef RBIR_COMPARE_SAME_H
 #define RBIR_COMPARE_SAME_H
 
-#include "compare/misfit_map.h"
+#include "compare/misfit/misfit_map.h"
 #include "image/image.h"
 
 /* Larger pairs are compared at this size, which bounds the memory. */

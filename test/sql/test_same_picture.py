@@ -122,6 +122,11 @@ def test_a_digit_at_the_edge(same):
     assert not same(png(dated("2016")), copy)
 
 
+def test_a_thin_border(same):
+    framed = ImageOps.expand(ImageOps.crop(PHOTO, 4), 4, "white")
+    assert not same(png(PHOTO), jpeg(scaled(framed, 0.5, Resampling.LANCZOS), 80))
+
+
 def test_a_digit_under_the_noise_of_an_earlier_saving(same):
     def dated(year):
         return subjects.written(PHOTO.resize((320, 214)), (200, 60), year, 11, (225, 225, 225))

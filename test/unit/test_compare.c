@@ -8,9 +8,9 @@
 #include <cmocka.h>
 
 #include "base/vector.h"
-#include "compare/difference.h"
-#include "compare/misfit.h"
-#include "compare/mosaic.h"
+#include "compare/difference/difference.h"
+#include "compare/misfit/misfit.h"
+#include "compare/summary/mosaic.h"
 #include "compare/same.h"
 #include "image_files.h"
 

@@ -6,7 +6,7 @@
 
 #include "cli/base/parallel.h"
 #include "cli/files/description.h"
-#include "compare/excerpt.h"
+#include "compare/summary/excerpt.h"
 
 /* More than one, so that a copy which fits two different pictures is noticed. */
 #define NEAREST 3

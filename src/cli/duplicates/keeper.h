@@ -4,7 +4,8 @@
 
 #include "cli/duplicates/pictures.h"
 
-/* The best of the pictures in no group that are known to be the same as this one, or NULL if it is. */
+/* The best of the pictures in no group that are known to be the same as this one, or NULL if it is.
+ */
 cli_picture *cli_better_than(cli_picture *picture);
 
 #endif

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "compare/mosaic.h"
+#include "compare/summary/mosaic.h"
 
 typedef struct cli_mosaic {
     guint8 cells[RBIR_MOSAIC_BYTES];

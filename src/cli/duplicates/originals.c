@@ -8,7 +8,7 @@
 
 #include "cli/duplicates/ranking.h"
 #include "cli/duplicates/seams.h"
-#include "compare/mosaic.h"
+#include "compare/summary/mosaic.h"
 
 /* Of a side: what placing one picture on another may be off by. */
 #define TOLERANCE 0.03

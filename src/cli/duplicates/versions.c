@@ -8,7 +8,7 @@
 
 #include "cli/base/parallel.h"
 #include "cli/duplicates/region_index.h"
-#include "compare/mosaic.h"
+#include "compare/summary/mosaic.h"
 
 /* Of at least one of the two pictures. Less is more likely a logo that both carry. */
 #define LEAST_SHARED_AREA 0.25

@@ -2,7 +2,7 @@
 #include "cli/files/description.h"
 
 #include "cli/base/parallel.h"
-#include "compare/mosaic.h"
+#include "compare/summary/mosaic.h"
 #include "scheme/color/subject.h"
 
 static void free_cache(void *cache) {

@@ -1,0 +1,240 @@
+/*
+ * Neither pixels nor bytes measure detail: an enlargement or a PNG export has more of both. So each
+ * frame is predicted from the other. A file that was made from the other holds nothing that the
+ * prediction lacks, once its own quantizer's rounding is allowed for.
+ */
+#include "compare/frames/detail.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/integers.h"
+#include "compare/difference/legibility.h"
+#include "compare/difference/resampling.h"
+#include "compare/pixels/resize.h"
+#include "compare/frames/surplus.h"
+
+enum { LARGER, SMALLER };
+
+#define TILES 6
+#define TILE_BLOCKS (RBIR_TILE_SIDE / RBIR_BLOCK_SIDE)
+
+/* For WebP, HEIC and their like. */
+#define UNNAMED_STEP 12
+
+/* Coefficients to a block. */
+#define LEAST_SURPLUS 0.015F
+#define FAINT_SURPLUS 0.1F
+
+/* Mean squares. */
+#define ROUNDING_ERROR 0.15F
+#define EXPORT_ERROR 0.02F
+#define DECODER_ERROR 0.25F /* by which two decoders of JPEG XL or HEIC may differ */
+
+/* As a share of what rounding leaves. */
+#define EXPORT_ROUNDING 0.4F
+
+/* A surplus leads if it is this many times the other, or for the smaller frame, that many. */
+#define LEAD_FACTOR 1.3F
+#define ENLARGED_FACTOR 3.0F
+
+/* Shares of a block's variation by which a prediction may be off. */
+#define CLIPPING_MARGIN 0.003F
+#define RESIZING_MARGIN 0.007F
+
+/* Below this mean square, even the smaller frame has pixels to spare. */
+#define LEAST_SHARPNESS 1.5F
+
+/* The tiles of a frame that are looked at, laid on the grid of its JPEG blocks. */
+typedef struct survey {
+    const rbir_reading *reading;
+    const rbir_raster *raster;
+    int count;
+    rbir_box tiles[TILES];
+    float steps[RBIR_BLOCK_AREA];
+    float margin_share;
+    bool doubts_steps;
+} survey;
+
+static survey survey_of(rbir_frame frame, bool is_resized) {
+    const rbir_reading *reading = frame.reading;
+    const rbir_raster *raster = frame.raster;
+    rbir_pair pair = rbir_pair_of(raster, raster, 0, 1);
+    rbir_tile_sample sample = rbir_sample_tiles(&pair);
+    survey self = {.reading = reading,
+                   .raster = raster,
+                   .margin_share = is_resized ? RESIZING_MARGIN : CLIPPING_MARGIN};
+    rbir_blocks blocks = rbir_blocks_of(reading, raster);
+    int32_t left = (blocks.left + RBIR_BLOCK_SIDE) % RBIR_BLOCK_SIDE;
+    int32_t top = (blocks.top + RBIR_BLOCK_SIDE) % RBIR_BLOCK_SIDE;
+
+    for (int i = 0; i < sample.count && self.count < TILES; i++) {
+        rbir_box tile = {sample.left[i] + left, sample.top[i] + top, 0, 0};
+
+        tile.right = rbir_min(tile.left + RBIR_TILE_SIDE, raster->width);
+        tile.bottom = rbir_min(tile.top + RBIR_TILE_SIDE, raster->height);
+        if (rbir_min(tile.right - tile.left, tile.bottom - tile.top) >= RBIR_BLOCK_SIDE)
+            self.tiles[self.count++] = tile;
+    }
+    for (int i = 0; i < RBIR_BLOCK_AREA; i++)
+        self.steps[i] =
+            rbir_is_lossy(reading) && !rbir_names_steps(reading) ? UNNAMED_STEP : blocks.steps[i];
+    return self;
+}
+
+static rbir_surplus surplus_over(survey *self, const rbir_raster *prediction, rbir_block *blocks) {
+    rbir_pair pair = rbir_pair_of(prediction, self->raster, 0, 1);
+    int count = 0;
+
+    for (const rbir_box *tile = self->tiles; tile < self->tiles + self->count; tile++)
+        for (int32_t y = tile->top; y + RBIR_BLOCK_SIDE <= tile->bottom; y += RBIR_BLOCK_SIDE)
+            for (int32_t x = tile->left; x + RBIR_BLOCK_SIDE <= tile->right; x += RBIR_BLOCK_SIDE)
+                RBIR_KERNEL(rbir_transform_block)(&pair, x, y, &blocks[count++]);
+    if (self->doubts_steps)
+        RBIR_KERNEL(rbir_find_earlier_steps)(blocks, count, self->steps);
+    self->doubts_steps = false;
+    return RBIR_KERNEL(rbir_count_surplus)(blocks, count, self->steps, self->margin_share);
+}
+
+static bool resize_tiles(rbir_overlay *overlay, const survey *self, rbir_filter filter,
+                         const rbir_raster *source, rbir_raster *target) {
+    rbir_resize_method method = rbir_stretching(filter, source, target);
+    rbir_resizer resizer;
+
+    rbir_got_memory(overlay,
+                    rbir_open_resizer(&resizer, &method, source, target) && target->planes);
+    for (int tile = 0; tile < self->count && overlay->status == RBIR_OK; tile++)
+        for (int plane = 0; plane < RBIR_RASTER_RGB; plane++)
+            RBIR_KERNEL(rbir_resize)(&resizer, plane, self->tiles[tile]);
+    rbir_close_resizer(&resizer);
+    return overlay->status == RBIR_OK;
+}
+
+/* Over the enlargement of the smaller frame that comes closest. */
+static rbir_surplus surplus_over_enlarged(rbir_overlay *overlay, survey *self, rbir_block *blocks) {
+    static const rbir_filter filters[] = {RBIR_FILTER_CUBIC, RBIR_FILTER_LANCZOS, RBIR_FILTER_TENT,
+                                          RBIR_FILTER_NEAREST};
+    rbir_raster enlarged = {.width = self->raster->width, .height = self->raster->height};
+    rbir_surplus closest = {.error = INFINITY};
+
+    enlarged.planes = malloc((size_t)RBIR_RASTER_RGB * enlarged.width * enlarged.height);
+    for (size_t i = 0; i < sizeof filters / sizeof *filters &&
+                       resize_tiles(overlay, self, filters[i], overlay->smaller.raster, &enlarged);
+         i++) {
+        rbir_surplus surplus = surplus_over(self, &enlarged, blocks);
+
+        if (surplus.error < closest.error)
+            closest = surplus;
+    }
+    free(enlarged.planes);
+    return closest;
+}
+
+static void measure(rbir_overlay *overlay, survey *surveys, rbir_block *blocks,
+                    rbir_surplus *surpluses) {
+    surpluses[SMALLER] = surplus_over(&surveys[SMALLER], overlay->shrunk, blocks);
+    surpluses[LARGER] = overlay->shrunk == overlay->larger.raster
+                            ? surplus_over(&surveys[LARGER], overlay->smaller.raster, blocks)
+                            : surplus_over_enlarged(overlay, &surveys[LARGER], blocks);
+}
+
+static bool adds_detail(rbir_surplus surplus) {
+    return surplus.count > LEAST_SURPLUS && surplus.error > ROUNDING_ERROR;
+}
+
+static int lead_when_resized(rbir_surplus larger, rbir_surplus smaller) {
+    /* An enlargement is predicted much more closely than its source is. */
+    if (2 * larger.error < smaller.error &&
+        larger.count < rbir_greater(FAINT_SURPLUS, smaller.count))
+        return -1;
+    if (adds_detail(larger))
+        return smaller.count > ENLARGED_FACTOR * larger.count ? -1 : 1;
+    /* If the smaller is soft as well, either may have come first. */
+    return adds_detail(smaller) || smaller.sharpness > LEAST_SHARPNESS ? -1 : 0;
+}
+
+/*
+ * A JPEG's values were moved by rounding, unless the other file has them from that JPEG. An export
+ * of another lossy file has its very pixels.
+ */
+static bool is_source(const survey *self, const survey *other, rbir_surplus surplus) {
+    if (rbir_names_steps(self->reading))
+        return !rbir_names_steps(other->reading) && surplus.rounding < EXPORT_ROUNDING;
+    return self->reading->is_lossy && !rbir_is_lossy(other->reading) &&
+           surplus.error < EXPORT_ERROR;
+}
+
+/* A codec may keep all of a drawing's detail, and only add faint noise. */
+static bool is_truer(const survey *self, const survey *other, float error) {
+    if (rbir_is_lossy(self->reading) || !rbir_is_lossy(other->reading))
+        return false;
+    return other->reading->is_lossy
+               ? error > EXPORT_ERROR && RBIR_KERNEL(rbir_is_plain)(self->raster)
+               : error > 0;
+}
+
+static int lead_at_one_size(const survey *surveys, rbir_surplus first, rbir_surplus second) {
+    const survey *a = &surveys[0], *b = &surveys[1];
+    int source = (second.count < FAINT_SURPLUS && is_source(a, b, first)) -
+                 (first.count < FAINT_SURPLUS && is_source(b, a, second));
+
+    if (source != 0)
+        return source;
+    if ((!adds_detail(first) && !adds_detail(second)) ||
+        (first.error < DECODER_ERROR &&
+         (rbir_drops_detail(a->reading) || rbir_drops_detail(b->reading))))
+        return is_truer(a, b, first.error) - is_truer(b, a, first.error);
+
+    int lead =
+        (first.count > LEAD_FACTOR * second.count) - (second.count > LEAD_FACTOR * first.count);
+    float coarser = surveys[1].steps[1] - surveys[0].steps[1];
+
+    return lead != 0 ? lead : (coarser > 0) - (coarser < 0);
+}
+
+int rbir_detail_lead(rbir_overlay *overlay) {
+    bool is_resized = overlay->shrunk != overlay->larger.raster;
+    survey surveys[] = {survey_of(overlay->larger, is_resized),
+                        survey_of(overlay->smaller, is_resized)};
+    rbir_surplus surpluses[2];
+
+    if (overlay->is_one_blurred)
+        return overlay->softening > 0 ? 1 : -1;
+    /* Dithering would pass for detail. */
+    if (overlay->is_palette_full && !is_resized)
+        return overlay->copy == &overlay->smaller ? 1 : -1;
+    /* Flat pictures have nothing to go by, and huge ones were shrunk alike. */
+    if (surveys[LARGER].count == 0 || surveys[SMALLER].count == 0 ||
+        overlay->smaller.raster->width < overlay->smaller.reading->width)
+        return overlay->larger.reading->width > overlay->smaller.reading->width;
+
+    rbir_block *blocks = malloc(sizeof *blocks * TILES * TILE_BLOCKS * TILE_BLOCKS);
+
+    if (!blocks) {
+        overlay->status = RBIR_NO_MEMORY;
+        return 0;
+    }
+    /* A filter that was fitted to the smaller frame would undo an enlargement, and hide it. */
+    if (is_resized)
+        resize_tiles(overlay, &surveys[SMALLER], RBIR_FILTER_CUBIC, overlay->larger.raster,
+                     &overlay->buffers[RBIR_SHRUNK]);
+    measure(overlay, surveys, blocks, surpluses);
+    /* Undecided. An earlier saving may have left noise that looks like detail, or show an export.
+     */
+    if (adds_detail(surpluses[LARGER]) == adds_detail(surpluses[SMALLER]) &&
+        (!is_resized || adds_detail(surpluses[LARGER]))) {
+        surveys[LARGER].doubts_steps = surveys[SMALLER].doubts_steps = true;
+        measure(overlay, surveys, blocks, surpluses);
+    }
+    free(blocks);
+    if (is_resized)
+        return lead_when_resized(surpluses[LARGER], surpluses[SMALLER]);
+
+    int lead = lead_at_one_size(surveys, surpluses[LARGER], surpluses[SMALLER]);
+    int copy = overlay->copy == &overlay->smaller ? SMALLER : LARGER;
+
+    /* Print saved again has lost little, but the finer file is still nearer to the original. */
+    if (lead == 0 && surveys[copy].steps[1] > surveys[!copy].steps[1])
+        return copy == SMALLER ? 1 : -1;
+    return lead;
+}

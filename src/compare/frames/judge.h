@@ -1,0 +1,9 @@
+/* Puts the two frames of an overlay to the tests. */
+#ifndef RBIR_COMPARE_JUDGE_H
+#define RBIR_COMPARE_JUDGE_H
+
+#include "compare/frames/overlay.h"
+
+bool rbir_frames_are_same(rbir_overlay *self);
+
+#endif

@@ -1,9 +1,0 @@
-/* Puts the two frames of an overlay to the tests. */
-#ifndef RBIR_COMPARE_JUDGE_H
-#define RBIR_COMPARE_JUDGE_H
-
-#include "compare/overlay.h"
-
-bool rbir_frames_are_same(rbir_overlay *self);
-
-#endif
