@@ -388,6 +388,20 @@ def test_a_volatile_filter_sees_each_row_once_and_only_until_the_limit(module_db
         assert module_db.execute("SELECT count(*) FROM seen").fetchone() == (6008,)
 
 
+def test_a_volatile_filter_beside_another_index_sees_each_row_once(module_db, q):
+    with module_db.transaction(force_rollback=True):
+        module_db.execute("""
+            CREATE TABLE u AS SELECT *, id % 7 AS kind, repeat('x', 400) FROM t ORDER BY kind;
+            CREATE INDEX ON u USING skgraph (sig); CREATE INDEX ON u (kind); ANALYZE u;
+            CREATE TABLE seen (id int PRIMARY KEY);
+            CREATE FUNCTION note(id int) RETURNS bool COST 1 LANGUAGE plpgsql
+                AS 'BEGIN INSERT INTO seen VALUES (id); RETURN false; END'""")
+        statement = f"SELECT id FROM u WHERE kind = 3 AND note(id) ORDER BY sig <-> {q} LIMIT 1"
+        assert sorts_of(module_db, statement) == 1
+        passing = module_db.execute("SELECT id FROM u WHERE kind = 3 ORDER BY id").fetchall()
+        assert module_db.execute("SELECT id FROM seen ORDER BY id").fetchall() == passing
+
+
 def test_a_volatile_policy_comes_before_a_leaky_filter(module_db, q):
     with module_db.transaction(force_rollback=True):
         module_db.execute(f"""

@@ -12,6 +12,8 @@ Path *skgraph_refiltered(const Path *scan, List *filters, PathTarget *target) {
 
     copy->parent = copy_of(scan->parent, sizeof(RelOptInfo));
     copy->parent->baserestrictinfo = filters;
+    /* The table's own paths have all its filters, and must not drive a budget. */
+    copy->parent->cheapest_total_path = copy;
     copy->pathtarget = target;
     copy->parallel_aware = false;
     copy->parallel_workers = 0;
