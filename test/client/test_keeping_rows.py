@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import pictures
 from client import FAILED, ORDINARY_RIGHTS, UNREADABLE, album, converted, save
@@ -163,6 +164,19 @@ def test_a_namesake_or_a_copy_does_not_take_the_row_of_another_machine(rbir, tmp
     assert notes(rbir)[:2] == before
     assert rbir.loaded() == sorted([*theirs, copy])
     assert "1 updated" in rbir.run("load", "--force", tmp_path / "photos")[0]
+
+
+def test_namesakes_of_equal_size_are_no_copy_of_the_library(rbir, tmp_path):
+    """Uncompressed scans all have one size."""
+    scans = [tmp_path / f"scan{number}.bmp" for number in range(2)]
+    for scan, color in zip(scans, ["red", "green"], strict=True):
+        Image.new("RGB", (64, 64), color).save(scan)
+    before = noted(rbir, tmp_path)
+    rbir.db.execute("UPDATE images SET file_host = 'another', file_device = -1, file_inode = id")
+    for scan in scans:
+        Image.new("RGB", (64, 64), "blue").save(scan)
+    assert rbir.run("load", tmp_path, status=UNREADABLE)[1].count("another machine") == 2
+    assert notes(rbir) == before
 
 
 def replace(path, seed):

@@ -8,6 +8,7 @@
 
 #define MOST_FILTERED_TREES 16
 #define MOST_FILTERED_FILES 100000
+#define MOST_SAMPLED_FILES 16
 
 static GBytes *device_pair(gint64 before, gint64 now) {
     return g_bytes_new((gint64[]){before, now}, 2 * sizeof(gint64));
@@ -64,6 +65,39 @@ static void read_rows(cli_connection *connection, cli_inventory *inventory) {
     qsort(inventory->known, inventory->known_count, sizeof(cli_known), compare_ids);
 }
 
+static bool has_bytes_of_row(const cli_known *known) {
+    g_autoptr(GBytes) bytes = NULL;
+    g_autofree char *reason = cli_read_file(known->found->file->path, &bytes);
+    guint8 digest[CLI_SHA256_BYTES];
+
+    if (reason || !known->row.has_sha256)
+        return false;
+    cli_sha256(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), digest);
+    return memcmp(digest, known->row.sha256, sizeof digest) == 0;
+}
+
+/* Sizes alone do not tell, since all uncompressed pictures of a scanner or a camera have one. */
+static bool is_copy_of_library(const cli_inventory *inventory) {
+    gint64 lead_of_equal_sizes = 0;
+    int sampled = 0, equal = 0;
+
+    for (size_t i = 0; i < inventory->known_count; i++) {
+        const cli_known *known = &inventory->known[i];
+
+        if (!known->found || !cli_is_foreign(inventory, &known->row))
+            continue;
+
+        bool has_size = known->row.file.size == known->found->file->size;
+
+        lead_of_equal_sizes += has_size ? 1 : -1;
+        if (has_size && sampled < MOST_SAMPLED_FILES) {
+            sampled++;
+            equal += has_bytes_of_row(known);
+        }
+    }
+    return lead_of_equal_sizes >= 0 && 2 * equal >= sampled;
+}
+
 cli_inventory cli_take_inventory(cli_connection *connection, const cli_listing *listing) {
     cli_inventory inventory = {.listing = listing,
                                .found = g_new0(cli_found, listing->files->len + 1),
@@ -71,7 +105,6 @@ cli_inventory cli_take_inventory(cli_connection *connection, const cli_listing *
                                .renumbered =
                                    g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
                                                          (GDestroyNotify)g_bytes_unref, NULL)};
-    gint64 lead_of_equal_sizes = 0;
 
     read_rows(connection, &inventory);
     for (size_t i = 0; i < inventory.found_count; i++)
@@ -89,13 +122,11 @@ cli_inventory cli_take_inventory(cli_connection *connection, const cli_listing *
 
         known->found->known = known;
         inventory.is_shared |= known->row.is_of_other_host && cli_same_version(before, now);
-        if (known->row.is_of_other_host)
-            lead_of_equal_sizes += before->size == now->size ? 1 : -1;
         if (before->device != now->device && before->size == now->size &&
             before->modified == now->modified)
             g_hash_table_add(inventory.renumbered, device_pair(before->device, now->device));
     }
-    inventory.is_copied = lead_of_equal_sizes >= 0;
+    inventory.is_copied = is_copy_of_library(&inventory);
     return inventory;
 }
 

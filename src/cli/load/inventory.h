@@ -30,8 +30,7 @@ typedef struct cli_inventory {
      * its original's times.
      */
     bool is_shared;
-    /* Most files at the paths of another machine's rows have their size, as after a move to here.
-     */
+    /* Most files at the paths of another machine's rows have their bytes, as after a move. */
     bool is_copied;
 } cli_inventory;
 
