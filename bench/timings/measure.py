@@ -11,7 +11,7 @@ import psycopg
 Database = psycopg.Connection[Any]
 ROUNDS = 5
 SEQUENTIAL = {"enable_indexscan": "off", "enable_bitmapscan": "off"}
-INDEXED = {"enable_seqscan": "off", "enable_sort": "off", "skgraph.fallback": "off"}
+INDEXED = {"enable_seqscan": "off", "enable_sort": "off"}
 
 
 def connect(settings: dict[str, str] | None = None) -> Database:

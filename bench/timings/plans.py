@@ -75,12 +75,6 @@ def outside(*millions: str) -> None:
             ours = Contestant("index", query, queries, settings)
             assert b"skgraph fallback" in plan_of(ours), name
             compare(name, [ours, Contestant("no index", query, queries, settings | WITHOUT_ORDER)])
-        query = top_10(table, conditions["nothing"])
-        forced = Contestant("index", query, queries, settings | {"enable_seqscan": "off"})
-        compare(
-            "nothing, enable_seqscan off",
-            [forced, Contestant("no index", query, queries, settings | WITHOUT_ORDER)],
-        )
     with connect() as db:
         db.execute(f"DROP INDEX {table}_fifths")
 

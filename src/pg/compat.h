@@ -2,8 +2,6 @@
 #ifndef RBIR_PG_COMPAT_H
 #define RBIR_PG_COMPAT_H
 
-#include <math.h>
-
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
 #define rbir_file_of(relation) ((relation)->rd_locator)
@@ -33,15 +31,11 @@
 /* More than the one node that enable_seqscan = off counts against the alternative. */
 #define rbir_disable_path(path) ((path)->disabled_nodes = 1000)
 #define rbir_is_disabled(path) ((path)->disabled_nodes > 0)
-#define rbir_enable_path(path) ((path)->disabled_nodes = 0)
 #else
 #define rbir_vacuum_delay_point() vacuum_delay_point()
 #define rbir_count_index_search(scan) ((void)0)
 #define rbir_disable_path(path) ((void)0)
 #define rbir_is_disabled(path) ((path)->total_cost >= disable_cost)
-#define rbir_enable_path(path)                                                                     \
-    ((path)->startup_cost = fmod((path)->startup_cost, disable_cost),                              \
-     (path)->total_cost = fmod((path)->total_cost, disable_cost))
 #endif
 
 #endif

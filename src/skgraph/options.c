@@ -11,7 +11,6 @@
 
 int skgraph_search = SKGRAPH_EXACT_SEARCH;
 int skgraph_probes = 0;
-bool skgraph_may_fall_back = true;
 double skgraph_recall_target = DEFAULT_RECALL;
 
 static const skgraph_options defaults = {.clustering = SKGRAPH_BALANCED, .k = 10, .theta = -1};
@@ -45,9 +44,6 @@ void skgraph_define_options(void) {
     DefineCustomIntVariable("skgraph.probes", "Clusters that a graph search reads at first.",
                             "0 leaves it to skgraph.recall.", &skgraph_probes, 0, 0, PG_INT32_MAX,
                             PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
-    DefineCustomBoolVariable(
-        "skgraph.fallback", "Lets a filtered search give up on the index and sort.", NULL,
-        &skgraph_may_fall_back, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
     MarkGUCPrefixReserved("skgraph");
 }
 

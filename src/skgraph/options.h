@@ -21,7 +21,6 @@ typedef struct skgraph_options {
 
 extern int skgraph_search;
 extern int skgraph_probes;
-extern bool skgraph_may_fall_back;
 extern double skgraph_recall_target;
 
 void skgraph_define_options(void);

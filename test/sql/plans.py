@@ -21,7 +21,7 @@ def uses_skgraph(plan):
 
 
 def by_index(db, query, **values):
-    with settings(db, enable_seqscan="off", skgraph__fallback="off", jit="off", **values):
+    with settings(db, enable_seqscan="off", jit="off", **values):
         plan = plan_of(db, query)
         assert uses_skgraph(plan), plan
         return db.execute(query, prepare=False).fetchall()

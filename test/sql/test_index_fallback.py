@@ -331,26 +331,19 @@ def test_plans_without_a_fallback(module_db, q, source):
     assert "fallback" not in plan
 
 
-def test_it_can_be_turned_off(module_db, q):
-    with settings(module_db, skgraph__fallback="off"):
-        assert "fallback" not in plan_of(module_db, search(q, NONE))
-
-
-@pytest.mark.parametrize("table", ["t", "part_0", "t JOIN (SELECT id FROM places) p USING (id)"])
-@pytest.mark.parametrize("disabled", ["seqscan", "sort", "seqscan sort"])
-def test_where_the_index_is_forced(module_db, q, table, disabled):
-    off = {f"enable_{name}": "off" for name in disabled.split()}
-    for end in "LIMIT 9 OFFSET 2", "FETCH FIRST 6 ROWS WITH TIES", "LIMIT 9 FOR SHARE":
-        statement = search(q, NEAR_AND_FAR, end, table)
-        with settings(module_db, **off):
-            assert sorts_of(module_db, statement) == 1
-            found = module_db.execute(statement).fetchall()
-        check(module_db, statement, search(q, NEAR_AND_FAR, "", table), found)
+@pytest.mark.parametrize("table", ["t", "parts", "t JOIN (SELECT id FROM places) p USING (id)"])
+@pytest.mark.parametrize("setting", ["enable_seqscan", "enable_sort"])
+@pytest.mark.parametrize("also", ["", "AND random() < 2"])
+def test_it_plans_nothing_that_is_turned_off(module_db, q, table, setting, also):
+    with settings(module_db, **{setting: "off"}):
+        plan = plan_of(module_db, search(q, f"{NONE} {also}", table=table))
+    assert "Order By" in plan
+    assert {"enable_seqscan": "Seq Scan", "enable_sort": "->  Sort"}[setting] not in plan
 
 
 def test_each_partition_sorts_no_more_than_the_limit(module_db, q):
-    statement = search(q, NEAR_AND_FAR, table="parts")
-    with settings(module_db, enable_seqscan="off"):
+    statement = search(q, NEAR_AND_FAR, table="parts", columns=", (SELECT random() < 2 OR id = 0)")
+    with settings(module_db, seq_page_cost=2):
         plan = str(module_db.execute(f"EXPLAIN ANALYZE {statement}").fetchall())
         found = module_db.execute(statement).fetchall()
     assert plan.count("skgraph fallback") == plan.count("top-N heapsort") == 3
@@ -410,11 +403,9 @@ def test_a_volatile_policy_comes_before_a_leaky_filter(module_db, q):
             CREATE ROLE regress_viewer; GRANT SELECT ON t TO regress_viewer;
             ALTER TABLE t ENABLE ROW LEVEL SECURITY;
             CREATE POLICY shown ON t USING (coalesce(({NEAR_AND_FAR}) AND random() < 2, false));
-            SET LOCAL ROLE regress_viewer; SET LOCAL enable_seqscan = off""")
+            SET LOCAL ROLE regress_viewer; SET LOCAL seq_page_cost = 4""")
         assert sorts_of(module_db, search(q, "peek(place)")) == 1
-        found = module_db.execute(search(q, "peek(place)")).fetchall()
-        module_db.execute("SET LOCAL enable_seqscan = on")
-        check(module_db, search(q, "peek(place)"), search(q, "true", ""), found)
+        check(module_db, search(q, "peek(place)"), search(q, "true", ""))
 
 
 def test_a_volatile_filter_still_keeps_other_schemes_out(module_db, q):

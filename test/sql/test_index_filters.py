@@ -81,8 +81,7 @@ def by_condition(db, statement, column):
         for (index,) in db.execute(others, [f"_{column}_"]).fetchall():
             db.execute(f"DROP INDEX {index}")
         db.execute(
-            "SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off; SET LOCAL jit = off;"
-            "SET LOCAL skgraph.fallback = off"
+            "SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off; SET LOCAL jit = off"
         )
         conditions = [line for line in plan_of(db, statement).splitlines() if "Index Cond" in line]
         assert column in conditions[0], statement

@@ -27,7 +27,6 @@ def database(module_db):
 def session(database):
     """A new backend, whose peak of memory is still low."""
     options = "-c enable_seqscan=off -c enable_bitmapscan=off -c jit=off -c max_parallel_workers=0"
-    options += " -c skgraph.fallback=off"
     with psycopg.connect(dbname=database.info.dbname, autocommit=True, options=options) as session:
         session.execute(f"SELECT id FROM t ORDER BY sig <-> {QUERY} LIMIT 1")
         yield session

@@ -12,7 +12,6 @@
 #include "optimizer/paths.h"
 #include "optimizer/tlist.h"
 
-#include "pg/compat.h"
 #include "skgraph/plan/driver.h"
 #include "skgraph/plan/fallback.h"
 
@@ -154,8 +153,5 @@ Path *skgraph_make_fallback(PlannerInfo *root, const Path *replaced, skgraph_fal
 }
 
 Path *skgraph_make_sort(PlannerInfo *root, Path *input, List *pathkeys) {
-    Path *sort = (Path *)create_sort_path(root, input->parent, input, pathkeys, -1);
-
-    rbir_enable_path(sort);
-    return sort;
+    return (Path *)create_sort_path(root, input->parent, input, pathkeys, -1);
 }

@@ -1,11 +1,11 @@
 /* Has the planner call this folder's code. */
 #include "skgraph/plan/hooks.h"
 
-#include "skgraph/options.h"
 #include "skgraph/plan/fallback.h"
 #include "skgraph/plan/filtered.h"
 #include "skgraph/plan/implied.h"
 
+#include "optimizer/cost.h"
 #include "optimizer/paths.h"
 #include "optimizer/planner.h"
 
@@ -23,7 +23,7 @@ static void on_table_paths(PlannerInfo *root, RelOptInfo *table, Index number,
 
 static void on_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
                            RelOptInfo *output, void *extra) {
-    if (skgraph_may_fall_back && input && !IS_UPPER_REL(input) && !IS_OTHER_REL(input)) {
+    if (enable_sort && input && !IS_UPPER_REL(input) && !IS_OTHER_REL(input)) {
         if (stage == UPPERREL_ORDERED)
             skgraph_add_fallbacks(root, input, output);
         else if (stage == UPPERREL_GROUP_AGG || stage == UPPERREL_WINDOW ||

@@ -12,7 +12,6 @@
 #include "optimizer/restrictinfo.h"
 #include "optimizer/tlist.h"
 
-#include "pg/compat.h"
 #include "skgraph/plan/cost.h"
 #include "skgraph/plan/fallback_path.h"
 #include "skgraph/plan/refiltered.h"
@@ -90,7 +89,7 @@ Path *skgraph_make_table_fallback(PlannerInfo *root, Path *path) {
     Path replaced = *path;
     Path *first, *all;
 
-    if (!columns || scan->path.param_info || scan->path.pathkeys == NIL ||
+    if (!enable_seqscan || !columns || scan->path.param_info || scan->path.pathkeys == NIL ||
         (!is_alone && has_several_schemes(scan->indexinfo)))
         return NULL;
     first = skgraph_refiltered(&scan->path,
@@ -98,7 +97,6 @@ Path *skgraph_make_table_fallback(PlannerInfo *root, Path *path) {
     all = skgraph_refiltered(create_seqscan_path(root, table, NULL, 0), shared, columns);
     cost_qual_eval(&all->parent->baserestrictcost, shared, root);
     cost_seqscan(all, root, all->parent, NULL);
-    rbir_enable_path(all);
     first->parent->baserestrictcost = all->parent->baserestrictcost;
     /* The node gets its filters from there. */
     replaced.parent = table;

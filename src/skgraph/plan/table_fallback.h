@@ -6,7 +6,7 @@
 
 #include "nodes/pathnodes.h"
 
-/* For a scan or its projection. It sorts the scan's table. Returns NULL if the scan needs none. */
+/* For a scan or its projection. It sorts the scan's table. Returns NULL if there is to be none. */
 Path *skgraph_make_table_fallback(PlannerInfo *root, Path *path);
 
 #endif

@@ -43,7 +43,7 @@ END $$;
 
 -- Stops after the first row, so that other sessions change the index under the open scan.
 CREATE FUNCTION run_by(method text, query text, pause float8, OUT ids bigint[], OUT distances float8[])
-LANGUAGE plpgsql STABLE SET jit = off SET cursor_tuple_fraction = 1 SET skgraph.fallback = off
+LANGUAGE plpgsql STABLE SET jit = off SET cursor_tuple_fraction = 1
 SET enable_seqscan = on SET enable_indexscan = on SET enable_bitmapscan = on AS $$
 DECLARE
     id bigint;
