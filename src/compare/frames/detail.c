@@ -12,6 +12,7 @@
 #include "compare/difference/legibility.h"
 #include "compare/difference/resampling.h"
 #include "compare/pixels/resize.h"
+#include "compare/frames/judge.h"
 #include "compare/frames/surplus.h"
 
 enum { LARGER, SMALLER };
@@ -32,11 +33,11 @@ enum { LARGER, SMALLER };
 #define DECODER_ERROR 0.25F /* by which two decoders of JPEG XL or HEIC may differ */
 
 /* As a share of what rounding leaves. */
-#define EXPORT_ROUNDING 0.4F
+#define EXPORT_ROUNDING 0.65F
 
-/* A surplus leads if it is this many times the other, or for the smaller frame, that many. */
+/* A surplus leads if it is this many times the other, or where noise may count, that many. */
 #define LEAD_FACTOR 1.3F
-#define ENLARGED_FACTOR 3.0F
+#define CLEAR_FACTOR 3.0F
 
 /* Shares of a block's variation by which a prediction may be off. */
 #define CLIPPING_MARGIN 0.003F
@@ -142,13 +143,16 @@ static bool adds_detail(rbir_surplus surplus) {
     return surplus.count > LEAST_SURPLUS && surplus.error > ROUNDING_ERROR;
 }
 
-static int lead_when_resized(rbir_surplus larger, rbir_surplus smaller) {
+static int lead_when_resized(rbir_overlay *overlay, rbir_surplus larger, rbir_surplus smaller) {
+    /* If shrinking gives the one, the other is its source, unless enlarging gives that. */
+    if (overlay->is_exact && adds_detail(larger) && larger.count < FAINT_SURPLUS)
+        return rbir_is_exact_enlargement(overlay) ? -1 : 1;
     /* An enlargement is predicted much more closely than its source is. */
     if (2 * larger.error < smaller.error &&
         larger.count < rbir_greater(FAINT_SURPLUS, smaller.count))
         return -1;
     if (adds_detail(larger))
-        return smaller.count > ENLARGED_FACTOR * larger.count ? -1 : 1;
+        return smaller.count > CLEAR_FACTOR * larger.count ? -1 : 1;
     /* If the smaller is soft as well, either may have come first. */
     return adds_detail(smaller) || smaller.sharpness > LEAST_SHARPNESS ? -1 : 0;
 }
@@ -173,23 +177,39 @@ static bool is_truer(const survey *self, const survey *other, float error) {
                : error > 0;
 }
 
-static int lead_at_one_size(const survey *surveys, rbir_surplus first, rbir_surplus second) {
-    const survey *a = &surveys[0], *b = &surveys[1];
-    int source = (second.count < FAINT_SURPLUS && is_source(a, b, first)) -
-                 (first.count < FAINT_SURPLUS && is_source(b, a, second));
+static bool is_codec_and_lossless(const survey *a, const survey *b) {
+    return rbir_drops_detail(a->reading) && !rbir_is_lossy(b->reading);
+}
 
-    if (source != 0)
-        return source;
-    if ((!adds_detail(first) && !adds_detail(second)) ||
-        (first.error < DECODER_ERROR &&
-         (rbir_drops_detail(a->reading) || rbir_drops_detail(b->reading))))
-        return is_truer(a, b, first.error) - is_truer(b, a, first.error);
+static bool leads(const survey *self, const survey *other, rbir_surplus own,
+                  rbir_surplus of_other) {
+    if (own.error < DECODER_ERROR &&
+        (is_codec_and_lossless(self, other) || is_codec_and_lossless(other, self)))
+        return false;
+    /* A codec's step is only a guess, so some of its noise counts. */
+    return (adds_detail(own) || adds_detail(of_other)) &&
+           own.count >
+               of_other.count * (is_codec_and_lossless(self, other) ? CLEAR_FACTOR : LEAD_FACTOR);
+}
 
-    int lead =
-        (first.count > LEAD_FACTOR * second.count) - (second.count > LEAD_FACTOR * first.count);
-    float coarser = surveys[1].steps[1] - surveys[0].steps[1];
+/* The copy is the frame that was predicted from the other. */
+static int lead_at_one_size(const survey *copy, const survey *other, rbir_surplus of_copy,
+                            rbir_surplus of_other, bool is_exact) {
+    int coarser = (copy->steps[1] > other->steps[1]) - (copy->steps[1] < other->steps[1]);
+    int lead = (of_other.count < FAINT_SURPLUS && is_source(copy, other, of_copy)) -
+               (of_copy.count < FAINT_SURPLUS && is_source(other, copy, of_other));
 
-    return lead != 0 ? lead : (coarser > 0) - (coarser < 0);
+    if (lead == 0 && is_exact && coarser > 0 && of_copy.count < FAINT_SURPLUS)
+        return -1;
+    if (lead == 0)
+        lead = leads(copy, other, of_copy, of_other) - leads(other, copy, of_other, of_copy);
+    if (lead == 0)
+        lead = is_truer(copy, other, of_copy.error) - is_truer(other, copy, of_copy.error);
+    /* Print saved again has lost little, but the finer file is still nearer to the original. */
+    if (lead == 0 && (coarser > 0 || (of_copy.error >= DECODER_ERROR &&
+                                      (adds_detail(of_copy) || adds_detail(of_other)))))
+        lead = -coarser;
+    return lead;
 }
 
 int rbir_detail_lead(rbir_overlay *overlay) {
@@ -198,6 +218,8 @@ int rbir_detail_lead(rbir_overlay *overlay) {
                         survey_of(overlay->smaller, is_resized)};
     rbir_surplus surpluses[2];
 
+    if (overlay->is_enlargement)
+        return -1;
     if (overlay->is_one_blurred)
         return overlay->softening > 0 ? 1 : -1;
     /* Dithering would pass for detail. */
@@ -228,13 +250,11 @@ int rbir_detail_lead(rbir_overlay *overlay) {
     }
     free(blocks);
     if (is_resized)
-        return lead_when_resized(surpluses[LARGER], surpluses[SMALLER]);
+        return lead_when_resized(overlay, surpluses[LARGER], surpluses[SMALLER]);
 
-    int lead = lead_at_one_size(surveys, surpluses[LARGER], surpluses[SMALLER]);
     int copy = overlay->copy == &overlay->smaller ? SMALLER : LARGER;
 
-    /* Print saved again has lost little, but the finer file is still nearer to the original. */
-    if (lead == 0 && surveys[copy].steps[1] > surveys[!copy].steps[1])
-        return copy == SMALLER ? 1 : -1;
-    return lead;
+    return (copy == LARGER ? 1 : -1) * lead_at_one_size(&surveys[copy], &surveys[!copy],
+                                                        surpluses[copy], surpluses[!copy],
+                                                        overlay->is_exact);
 }

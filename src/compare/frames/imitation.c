@@ -21,7 +21,7 @@ enum { REACH = RBIR_CORRECTION_REACH };
 typedef struct trials {
     rbir_overlay *overlay;
     const rbir_raster *source;
-    rbir_raster *shrunk;
+    rbir_raster *target;
     bool is_turned; /* a file's first corner is not the top left */
     rbir_prediction uncorrected;
     rbir_block_sample sample;
@@ -37,17 +37,17 @@ static rbir_box with_reach(rbir_box box, const rbir_raster *raster) {
                       rbir_min(box.bottom + REACH, raster->height)};
 }
 
-static bool shrink_sample(trials *self, const rbir_resize_method *method) {
+static bool resize_sample(trials *self, const rbir_resize_method *method) {
     rbir_resizer resizer;
     bool goes_on = rbir_got_memory(self->overlay, rbir_open_resizer(&resizer, method, self->source,
-                                                                    self->shrunk)) &&
+                                                                    self->target)) &&
                    rbir_goes_on(self->overlay);
 
     for (int i = 0; i < self->sample.count && goes_on; i++) {
         rbir_box box = rbir_box_of_block(&self->uncorrected.blocks, self->sample.blocks[i].number);
 
         for (int plane = 0; plane < RBIR_RASTER_RGB; plane++)
-            RBIR_KERNEL(rbir_resize)(&resizer, plane, with_reach(box, self->shrunk));
+            RBIR_KERNEL(rbir_resize)(&resizer, plane, with_reach(box, self->target));
     }
     rbir_close_resizer(&resizer);
     return goes_on;
@@ -55,7 +55,7 @@ static bool shrink_sample(trials *self, const rbir_resize_method *method) {
 
 static void try_within(trials *self, rbir_resize_method method, float factor) {
     if (self->fit.misfit <= RBIR_EXACT_FIT || self->overlay->status != RBIR_OK ||
-        !shrink_sample(self, &method))
+        !resize_sample(self, &method))
         return;
 
     rbir_prediction prediction = self->uncorrected;
@@ -92,7 +92,7 @@ static void try_clipping(trials *self) {
 static void try_fitted_scale(trials *self) {
     rbir_resize_method method = self->best;
     int32_t sources[] = {self->source->width, self->source->height};
-    int32_t targets[] = {self->shrunk->width, self->shrunk->height};
+    int32_t targets[] = {self->target->width, self->target->height};
     bool is_stretched = false;
 
     for (int axis = 0; axis < 2; axis++) {
@@ -124,7 +124,7 @@ static void try_filters(trials *self, rbir_resize_method method) {
 static void try_exact_scale(trials *self, rbir_resize_method method, double step,
                             double most_excess) {
     static const double shares[][2] = {{0.5, 0.5}, {0, 0}, {1, 0}, {0, 1}, {1, 1}};
-    const rbir_raster *source = self->source, *target = self->shrunk;
+    const rbir_raster *source = self->source, *target = self->target;
     double excess[] = {source->width - step * target->width,
                        source->height - step * target->height};
     double farther = fmax(fabs(excess[0]), fabs(excess[1])) / step;
@@ -180,7 +180,7 @@ static void try_other_scales(trials *self, rbir_resize_method plain) {
 }
 
 static rbir_resize_method plain_method(const trials *self) {
-    return rbir_stretching(RBIR_FILTER_CUBIC, self->source, self->shrunk);
+    return rbir_stretching(RBIR_FILTER_CUBIC, self->source, self->target);
 }
 
 static void try_all(trials *self) {
@@ -197,7 +197,7 @@ static void try_all(trials *self) {
         try_mirrored_ties(self, plain);
     try_fitted_scale(self);
     try_clipping(self);
-    if (self->fit.misfit > RBIR_EXACT_FIT && shrink_sample(self, &self->best))
+    if (self->fit.misfit > RBIR_EXACT_FIT && resize_sample(self, &self->best))
         self->fit = rbir_correct(&self->prediction, &self->sample, RBIR_FINAL_ROUNDS);
 }
 
@@ -217,10 +217,11 @@ static void try_optimized(trials *self) {
     try_all(self);
 }
 
-rbir_resize_method rbir_imitate_shrinking(rbir_overlay *overlay) {
+float rbir_imitate_resizing(rbir_overlay *overlay, rbir_raster *target,
+                            rbir_resize_method *method) {
     trials self = {.overlay = overlay,
-                   .source = overlay->larger.raster,
-                   .shrunk = &overlay->buffers[RBIR_SHRUNK],
+                   .source = rbir_other_frame(overlay, overlay->copy)->raster,
+                   .target = target,
                    .is_turned = overlay->larger.reading->orientation > 1 ||
                                 overlay->smaller.reading->orientation > 1,
                    .uncorrected = overlay->prediction,
@@ -233,5 +234,6 @@ rbir_resize_method rbir_imitate_shrinking(rbir_overlay *overlay) {
     if (rbir_may_be_optimized(&self.prediction, self.fit))
         try_optimized(&self);
     overlay->prediction = self.prediction;
-    return self.best;
+    *method = self.best;
+    return self.sample.count >= RBIR_LEAST_SAMPLED_BLOCKS ? self.fit.misfit : INFINITY;
 }

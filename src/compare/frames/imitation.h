@@ -1,11 +1,13 @@
-/* Finds the way of shrinking, and the correction, by which one frame best predicts another. */
+/* Finds the way of resizing, and the correction, by which one frame best predicts another. */
 #ifndef RBIR_COMPARE_IMITATION_H
 #define RBIR_COMPARE_IMITATION_H
 
 #include "compare/frames/overlay.h"
 
-/* For the overlay's prediction, which gets its correction. Overwrites parts of the shrunk buffer.
+/*
+ * For the overlay's prediction, which gets its correction. Overwrites parts of the target. Returns
+ * as rbir_fit_correction does.
  */
-rbir_resize_method rbir_imitate_shrinking(rbir_overlay *overlay);
+float rbir_imitate_resizing(rbir_overlay *overlay, rbir_raster *target, rbir_resize_method *method);
 
 #endif

@@ -23,6 +23,9 @@ enum { ALPHA = 3 };
 /* Beyond this, one frame is an enlargement of something smaller, or is blurred. */
 #define MOST_SOFTENING 0.5F
 
+/* No rounding leaves a greater misfit. */
+#define MOST_ENLARGED_PEAK 100
+
 /* Enlarging leaves coarse detail as it was, and blurring does not. */
 #define MOST_COARSE_SOFTENING 0.18F
 
@@ -158,6 +161,17 @@ static bool chroma_fits(rbir_overlay *self, bool *is_exact) {
     return fits;
 }
 
+bool rbir_is_exact_enlargement(rbir_overlay *self) {
+    if (!self->is_enlargement && rbir_predict_enlargement(self)) {
+        rbir_misfit_tally tally = tally_of(self, RBIR_Y);
+        rbir_misfit_verdict verdict =
+            rbir_judge_misfits(&tally, self->larger.reading, self->smaller.reading);
+
+        self->is_enlargement = verdict.fits && verdict.is_exact;
+    }
+    return self->is_enlargement;
+}
+
 static bool copy_agrees(rbir_overlay *self) {
     static const rbir_reading as_gif = {.format = "gif"};
     const rbir_prediction *prediction = &self->prediction;
@@ -179,6 +193,9 @@ static bool copy_agrees(rbir_overlay *self) {
     rbir_misfit_verdict verdict =
         rbir_judge_misfits(&tally, is_lost_to_palette ? &as_gif : self->copy->reading, other);
 
+    /* Shrinking an enlargement leaves its rounding in the misfit. */
+    if (!verdict.fits && tally.peaks[0] < MOST_ENLARGED_PEAK && rbir_is_exact_enlargement(self))
+        verdict.fits = verdict.is_exact = verdict.is_close = true;
     if (self->status != RBIR_OK || !verdict.fits)
         return false;
 
@@ -202,7 +219,8 @@ bool rbir_frames_are_same(rbir_overlay *self) {
 
     self->shrunk = is_resized ? &self->buffers[RBIR_SHRUNK] : larger;
     self->softening = 0;
-    self->is_one_blurred = self->is_copy_paletted = self->is_palette_full = false;
+    self->is_enlargement = self->is_one_blurred = self->is_copy_paletted = self->is_palette_full =
+        false;
     self->is_exact = !is_resized && !differ_at_all(larger, smaller, 0, smaller->kind);
     if (self->is_exact)
         return true;

@@ -6,4 +6,8 @@
 
 bool rbir_frames_are_same(rbir_overlay *self);
 
+/* After that: whether enlarging the smaller frame and saving it gives the very luma of the larger.
+ */
+bool rbir_is_exact_enlargement(rbir_overlay *self);
+
 #endif

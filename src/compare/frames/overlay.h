@@ -13,7 +13,14 @@ typedef struct rbir_frame {
     const rbir_raster *raster;
 } rbir_frame;
 
-enum { RBIR_SHRUNK, RBIR_UNPALETTED, RBIR_FIRST_HALVED, RBIR_SECOND_HALVED, RBIR_OVERLAY_BUFFERS };
+enum {
+    RBIR_SHRUNK,
+    RBIR_UNPALETTED,
+    RBIR_ENLARGED = RBIR_UNPALETTED, /* no pair needs both */
+    RBIR_FIRST_HALVED,
+    RBIR_SECOND_HALVED,
+    RBIR_OVERLAY_BUFFERS
+};
 
 /* The caller zeroes it and sets the first part, which may change between frames. */
 typedef struct rbir_overlay {
@@ -32,6 +39,7 @@ typedef struct rbir_overlay {
     bool is_copy_paletted;             /* and the other is not */
     bool is_palette_full;              /* as it is if colors were given up for it */
     bool is_exact;                     /* as in outliers.h */
+    bool is_enlargement;               /* the larger has turned out an exact one */
     bool is_one_blurred;               /* so much that they were compared at half the size */
     float softening;                   /* as in rbir_fit */
 

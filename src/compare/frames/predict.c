@@ -1,4 +1,4 @@
-/* Of frames of two sizes, the smaller is predicted, even if the larger is its enlargement. */
+/* Of frames of two sizes, the smaller is predicted first, as most copies are smaller. */
 #include "compare/frames/predict.h"
 
 #include <math.h>
@@ -11,6 +11,8 @@
 /* With less mean misfit than this, a frame was likely saved from the other, or surely. */
 #define CLOSE_FIT 3
 #define CERTAIN_FIT 0.25F
+
+#define MOST_ENLARGEMENT 4
 
 /* A drawing may just happen to have fewer colors. */
 #define FULL_PALETTE 250
@@ -40,19 +42,17 @@ static bool begin(rbir_overlay *self, const rbir_frame *copy, const rbir_raster 
     return self->status == RBIR_OK;
 }
 
-static bool predict_by_shrinking(rbir_overlay *self) {
-    rbir_raster *shrunk = &self->buffers[RBIR_SHRUNK];
+/* Gives up if the busy blocks' mean misfit is greater than that. */
+static bool predict_by_resizing(rbir_overlay *self, const rbir_frame *copy, rbir_raster *buffer,
+                                float most_misfit) {
+    rbir_resize_method method;
 
-    if (!rbir_size_buffer(self, shrunk, self->smaller.raster->width,
-                          self->smaller.raster->height) ||
-        !begin(self, &self->smaller, shrunk))
+    if (!rbir_size_buffer(self, buffer, copy->raster->width, copy->raster->height) ||
+        !begin(self, copy, buffer))
         return false;
-
     self->prediction.is_resized = true;
-
-    rbir_resize_method method = rbir_imitate_shrinking(self);
-
-    return rbir_resize_whole(self, &method, self->larger.raster, shrunk);
+    return rbir_imitate_resizing(self, buffer, &method) <= most_misfit &&
+           rbir_resize_whole(self, &method, rbir_other_frame(self, copy)->raster, buffer);
 }
 
 static float step_of(const rbir_frame *frame) {
@@ -122,7 +122,15 @@ static bool take_palette_error(rbir_overlay *self) {
 }
 
 bool rbir_predict_copy(rbir_overlay *self) {
-    return (self->shrunk == self->larger.raster ? predict_at_one_size(self)
-                                                : predict_by_shrinking(self)) &&
+    return (self->shrunk == self->larger.raster
+                ? predict_at_one_size(self)
+                : predict_by_resizing(self, &self->smaller, &self->buffers[RBIR_SHRUNK],
+                                      INFINITY)) &&
            take_palette_error(self);
+}
+
+bool rbir_predict_enlargement(rbir_overlay *self) {
+    return self->shrunk != self->larger.raster && self->prediction.actual == self->smaller.raster &&
+           self->larger.raster->width <= MOST_ENLARGEMENT * self->smaller.raster->width &&
+           predict_by_resizing(self, &self->larger, &self->buffers[RBIR_ENLARGED], CLOSE_FIT);
 }

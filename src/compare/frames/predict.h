@@ -8,4 +8,7 @@
  * status is RBIR_OK. */
 bool rbir_predict_copy(rbir_overlay *self);
 
+/* After that: takes the larger frame for the copy instead. Returns whether it may well be. */
+bool rbir_predict_enlargement(rbir_overlay *self);
+
 #endif

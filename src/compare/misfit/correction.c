@@ -16,9 +16,6 @@ enum { TERMS = RBIR_CORRECTION_TERMS };
 #define LEAST_VARIATION 64
 #define SLIVER_BLOCKS 3
 
-/* A correction could be bent to fewer, and be wrong everywhere else. */
-#define LEAST_BLOCKS 8
-
 /* A prime, so that steps of it visit every block once, and in no order that a layout could share.
  */
 #define BLOCK_STEP 1000003
@@ -111,7 +108,7 @@ float rbir_fit_correction(rbir_prediction *prediction) {
     rbir_block_sample sample = rbir_sample_blocks(prediction);
     rbir_prediction other = *prediction;
 
-    if (sample.count < LEAST_BLOCKS)
+    if (sample.count < RBIR_LEAST_SAMPLED_BLOCKS)
         return INFINITY;
 
     rbir_sample_fit rounded = rbir_correct(prediction, &sample, RBIR_FINAL_ROUNDS);

@@ -7,6 +7,9 @@
 #define RBIR_SAMPLED_BLOCKS 40
 #define RBIR_FINAL_ROUNDS 8
 
+/* A correction could be bent to fewer, and be wrong everywhere else. */
+#define RBIR_LEAST_SAMPLED_BLOCKS 8
+
 /* A mean misfit that the rounding of pixels accounts for. */
 #define RBIR_EXACT_FIT 0.25F
 #define RBIR_CLEARLY_BETTER 0.97F
