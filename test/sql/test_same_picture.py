@@ -17,7 +17,7 @@ from spares.saving import scaled
 
 Resampling = Image.Resampling
 PHOTO = pictures.photo(1, (601, 403))
-BLACK = (0, 0, 0)
+BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 WIDE = image_files.rgb_profile(image_files.DISPLAY_P3, 2.2)
 SWAPPED = image_files.rgb_profile(image_files.SRGB[:, [2, 0, 1]], 2.2)
 
@@ -80,6 +80,23 @@ def test_an_enlargement_of_a_small_copy(same):
     assert same(png(PHOTO), jpeg(PHOTO.resize((300, 201)).resize((902, 605))))
 
 
+def test_a_coarse_enlargement_of_a_picture_with_one_detail(same):
+    soft = pictures.photo(4, (300, 200)).filter(ImageFilter.GaussianBlur(1))
+    source, twin = (subjects.written(soft, (99, 99), year, 11, WHITE) for year in ("2018", "2016"))
+    copy = jpeg(scaled(source, 1.25, Resampling.LANCZOS), 40)
+    assert same(png(source), copy)
+    assert not same(png(twin), copy)
+
+
+def test_a_faint_tint_under_the_noise_of_an_earlier_saving(same):
+    noisy = subjects.grainy(pictures.photo(0, (300, 200)), Random(1), 30)
+    source = ImageEnhance.Color(noisy).enhance(1.5)
+    bluer = source.point([*range(256)] * 2 + [min(255, level + 7) for level in range(256)])
+    copy = jpeg(saving.decoded(jpeg(scaled(source, 0.6, Resampling.BOX), 60)), 92)
+    assert same(png(source), copy)
+    assert not same(png(bluer), copy)
+
+
 @pytest.mark.parametrize("orientation", range(2, 9))
 def test_turned_upright(same, orientation):
     assert same(pictures.oriented(PHOTO, orientation), jpeg(PHOTO.reduce(2), 70))
@@ -96,7 +113,7 @@ def test_one_digit(same, ink, other):
 
 
 def stamped(text):
-    return subjects.written(PHOTO.resize((320, 214)), (90, 100), text, 11, (255, 255, 255))
+    return subjects.written(PHOTO.resize((320, 214)), (90, 100), text, 11, WHITE)
 
 
 @pytest.mark.parametrize("orientation", [1, 3, 6, 7])
@@ -115,7 +132,7 @@ def test_a_digit_that_only_the_coefficients_show(same, method, orientation):
 
 def test_a_digit_at_the_edge(same):
     def dated(year):
-        return subjects.written(PHOTO.resize((320, 214)), (90, 0), year, 11, (255, 255, 255))
+        return subjects.written(PHOTO.resize((320, 214)), (90, 0), year, 11, WHITE)
 
     copy = jpeg(scaled(dated("2018"), 0.55, Resampling.LANCZOS), 70)
     assert same(png(dated("2018")), copy)
@@ -140,7 +157,7 @@ def test_halved_and_then_shrunk_with_aliasing(same):
     """As phones and browsers do it."""
 
     def marked(digit):
-        return subjects.written(PHOTO.resize((1202, 806)), (300, 300), digit, 20, (255, 255, 255))
+        return subjects.written(PHOTO.resize((1202, 806)), (300, 300), digit, 20, WHITE)
 
     half = marked("8").reduce(2)
     copy = half.transform((560, 376), Image.Transform.EXTENT, (0, 0, 601, 403), Resampling.BILINEAR)

@@ -144,9 +144,10 @@ static bool adds_detail(rbir_surplus surplus) {
 }
 
 static int lead_when_resized(rbir_overlay *overlay, rbir_surplus larger, rbir_surplus smaller) {
-    /* If shrinking gives the one, the other is its source, unless enlarging gives that. */
+    /* If shrinking gives the one, the other is its source, unless enlarging gives that too, and
+     * shrinking needs help. */
     if (overlay->is_exact && adds_detail(larger) && larger.count < FAINT_SURPLUS)
-        return rbir_is_exact_enlargement(overlay) ? -1 : 1;
+        return smaller.error > ROUNDING_ERROR && rbir_is_exact_enlargement(overlay) ? -1 : 1;
     /* An enlargement is predicted much more closely than its source is. */
     if (2 * larger.error < smaller.error &&
         larger.count < rbir_greater(FAINT_SURPLUS, smaller.count))

@@ -54,8 +54,8 @@ static bool resize_sample(trials *self, const rbir_resize_method *method) {
 }
 
 static void try_within(trials *self, rbir_resize_method method, float factor) {
-    if (self->fit.misfit <= RBIR_EXACT_FIT || self->overlay->status != RBIR_OK ||
-        !resize_sample(self, &method))
+    if ((self->fit.misfit <= RBIR_EXACT_FIT && self->fit.unfit == 0) ||
+        self->overlay->status != RBIR_OK || !resize_sample(self, &method))
         return;
 
     rbir_prediction prediction = self->uncorrected;

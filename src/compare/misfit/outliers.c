@@ -45,6 +45,7 @@ static const rule for_several = {8, 4};
 /* Programs subsample chroma, and restore it, in different ways. */
 static const rule for_chroma = {10, 2.5F};
 #define CHROMA_TONE_SHIFT 1.5F
+#define ROUGH_CHROMA_TONE_SHIFT 2.3F
 
 #define LEAST_TONE_SHIFT 0.6F
 #define UNNAMED_TONE_SHIFT 0.4F
@@ -172,7 +173,9 @@ static bool is_exact(const rbir_misfit_tally *tally) {
     return tally->peaks[0] < EXACT_PEAK;
 }
 
-rbir_misfit_verdict rbir_judge_chroma_misfits(const rbir_misfit_tally *tally) {
+rbir_misfit_verdict rbir_judge_chroma_misfits(const rbir_misfit_tally *tally, bool is_luma_close) {
+    if (!is_luma_close)
+        return (rbir_misfit_verdict){.fits = tone_shift(tally) <= ROUGH_CHROMA_TONE_SHIFT};
     return (rbir_misfit_verdict){.fits =
                                      !exceeds(tally->peaks[0], for_chroma, tally->peaks[FIFTH]) &&
                                      tone_shift(tally) <= CHROMA_TONE_SHIFT,

@@ -32,7 +32,7 @@ typedef struct rbir_misfit_verdict {
 rbir_misfit_verdict rbir_judge_misfits(const rbir_misfit_tally *tally, const rbir_reading *copy,
                                        const rbir_reading *other);
 
-/* For a copy whose luma is close. */
-rbir_misfit_verdict rbir_judge_chroma_misfits(const rbir_misfit_tally *tally);
+/* Unless the luma is close, an earlier saving has left too much noise to judge more than tones. */
+rbir_misfit_verdict rbir_judge_chroma_misfits(const rbir_misfit_tally *tally, bool is_luma_close);
 
 #endif
