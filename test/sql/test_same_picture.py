@@ -296,6 +296,16 @@ def test_a_gray_picture_is_not_one_with_a_faint_tint(same):
     assert same(png(gray), webp(gray.convert("RGB")))
 
 
+def test_a_small_object_of_another_tint(same):
+    def shot(color):
+        picture = Image.new("RGB", (272, 300), "white")
+        picture.paste(color, (41, 140, 231, 158))
+        return picture
+
+    assert same(jpeg(shot((60, 60, 70)), 90), png(shot((60, 60, 70))))
+    assert not same(jpeg(shot((60, 60, 70)), 90), png(shot((67, 56, 70))))
+
+
 def test_two_exposures_differ_by_their_grain_alone(same):
     for scene in (PHOTO, pictures.flat((235, 235, 230), (300, 400))):
         first, second = (subjects.grainy(scene, Random(seed), 4) for seed in range(2))

@@ -143,18 +143,18 @@ static rbir_misfit_tally tally_of(rbir_overlay *self, rbir_channel channel) {
 }
 
 /* A codec's chroma is too far off in the pixels, so it must be known by its coefficients. */
-static bool chroma_fits(rbir_overlay *self, bool is_luma_close, bool *is_exact) {
+static bool chroma_fits(rbir_overlay *self, rbir_misfit_verdict luma, bool *is_exact) {
     bool fits = true;
 
     *is_exact = false;
     if (self->copy->reading->is_lossy
             ? !self->blocks[RBIR_CB].values || !self->blocks[RBIR_CR].values
-            : !is_luma_close || rbir_other_frame(self, self->copy)->reading->is_lossy)
+            : !luma.is_close || rbir_other_frame(self, self->copy)->reading->is_lossy)
         return true;
     *is_exact = true;
     for (rbir_channel channel = RBIR_CB; channel <= RBIR_CR && fits; channel++) {
         rbir_misfit_tally tally = tally_of(self, channel);
-        rbir_misfit_verdict verdict = rbir_judge_chroma_misfits(&tally, is_luma_close);
+        rbir_misfit_verdict verdict = rbir_judge_chroma_misfits(&tally, luma);
 
         fits = verdict.fits;
         *is_exact &= verdict.is_exact;
@@ -198,10 +198,10 @@ static bool copy_agrees(rbir_overlay *self) {
                       .hidden_multiple = self->is_copy_paletted ? 1 : verdict.hidden_multiple,
                       .print_kept = 1};
 
-    if (!verdict.fits || !chroma_fits(self, verdict.is_close, &loss.is_exact[1])) {
+    if (!verdict.fits || !chroma_fits(self, verdict, &loss.is_exact[1])) {
         /* Shrinking an enlargement leaves its rounding in the misfit. */
         if (tally.peaks[0] > MOST_ENLARGED_PEAK || !rbir_is_exact_enlargement(self) ||
-            !chroma_fits(self, true, &loss.is_exact[1]))
+            !chroma_fits(self, (rbir_misfit_verdict){.is_close = true}, &loss.is_exact[1]))
             return false;
         loss.is_exact[0] = true;
     }

@@ -44,8 +44,9 @@ static const rule for_several = {8, 4};
 
 /* Programs subsample chroma, and restore it, in different ways. */
 static const rule for_chroma = {10, 2.5F};
-#define CHROMA_TONE_SHIFT 1.5F
-#define ROUGH_CHROMA_TONE_SHIFT 2.3F
+#define LEAST_CHROMA_SHIFT 1.35F
+#define CHROMA_SHIFT_PER_PEAK 0.1F
+#define LEAST_CHROMA_OFFSET 0.5F
 
 #define LEAST_TONE_SHIFT 0.6F
 #define UNNAMED_TONE_SHIFT 0.4F
@@ -93,6 +94,10 @@ void rbir_tally_misfits(rbir_misfit_tally *tally, const rbir_prediction *predict
             continue;
         if (misfit.activity >= BUSY_ACTIVITY)
             tally->by_multiple[bin_of(misfit.multiple)]++;
+
+        /* Chroma has few tones, so a gray ground would drown a small object's tint. */
+        if (blocks->channel != RBIR_Y && fabsf(misfit.offset) < LEAST_CHROMA_OFFSET)
+            continue;
 
         int tone = rbir_clamp((int)misfit.level, 0, UINT8_MAX) * RBIR_TONES / 256;
         float leeway = OFFSET_PER_ACTIVITY * rbir_greater(0, misfit.activity - STARK_ACTIVITY);
@@ -173,13 +178,13 @@ static bool is_exact(const rbir_misfit_tally *tally) {
     return tally->peaks[0] < EXACT_PEAK;
 }
 
-rbir_misfit_verdict rbir_judge_chroma_misfits(const rbir_misfit_tally *tally, bool is_luma_close) {
-    if (!is_luma_close)
-        return (rbir_misfit_verdict){.fits = tone_shift(tally) <= ROUGH_CHROMA_TONE_SHIFT};
-    return (rbir_misfit_verdict){.fits =
-                                     !exceeds(tally->peaks[0], for_chroma, tally->peaks[FIFTH]) &&
-                                     tone_shift(tally) <= CHROMA_TONE_SHIFT,
-                                 .is_exact = is_exact(tally)};
+rbir_misfit_verdict rbir_judge_chroma_misfits(const rbir_misfit_tally *tally,
+                                              rbir_misfit_verdict luma) {
+    float most_shift = LEAST_CHROMA_SHIFT + rbir_lesser(1, CHROMA_SHIFT_PER_PEAK * luma.usual_peak);
+    bool stands_out = luma.is_close && exceeds(tally->peaks[0], for_chroma, tally->peaks[FIFTH]);
+
+    return (rbir_misfit_verdict){.fits = !stands_out && tone_shift(tally) <= most_shift,
+                                 .is_exact = luma.is_close && is_exact(tally)};
 }
 
 rbir_misfit_verdict rbir_judge_misfits(const rbir_misfit_tally *tally, const rbir_reading *copy,
@@ -193,5 +198,6 @@ rbir_misfit_verdict rbir_judge_misfits(const rbir_misfit_tally *tally, const rbi
         .fits = !has_outlier(tally, copy) && tone_shift(tally) <= most_shift,
         .is_exact = is_exact(tally),
         .is_close = tally->peaks[FIFTH] < EXACT_PEAK / 2.0F || is_exact(tally),
+        .usual_peak = tally->peaks[FIFTH],
         .hidden_multiple = multiple};
 }

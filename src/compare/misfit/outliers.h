@@ -26,6 +26,7 @@ typedef struct rbir_misfit_verdict {
     bool fits;
     bool is_exact;         /* saving the prediction would give this very channel */
     bool is_close;         /* or would, but for a few blocks */
+    float usual_peak;      /* that of the fifth worst block */
     float hidden_multiple; /* of JPEG's usual table, that the busy blocks have lost besides */
 } rbir_misfit_verdict;
 
@@ -33,6 +34,7 @@ rbir_misfit_verdict rbir_judge_misfits(const rbir_misfit_tally *tally, const rbi
                                        const rbir_reading *other);
 
 /* Unless the luma is close, an earlier saving has left too much noise to judge more than tones. */
-rbir_misfit_verdict rbir_judge_chroma_misfits(const rbir_misfit_tally *tally, bool is_luma_close);
+rbir_misfit_verdict rbir_judge_chroma_misfits(const rbir_misfit_tally *tally,
+                                              rbir_misfit_verdict luma);
 
 #endif
