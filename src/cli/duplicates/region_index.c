@@ -23,8 +23,7 @@
 #define ANGLES_PER_BIN 8
 #define UNITS_PER_BIN 96
 #define BIN_BITS 12
-/* Of two pairs with each other, by first checks that fail in a row.
- */
+/* Of two pairs with each other, by first checks that fail in a row. */
 #define MOST_VAIN_COMPARISONS 200000
 
 /* A pair, in the list of those with the same set. */
