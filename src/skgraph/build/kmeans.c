@@ -135,8 +135,7 @@ static void choose_neighbors(skgraph_kmeans *kmeans, int own) {
     }
 }
 
-/* Gives the place of the row's best other cluster, or 0, and notes as its side what it gains there.
- */
+/* Gives the place of the row's best other cluster, or 0. The row's side is what it gains there. */
 static int find_other_cluster(skgraph_kmeans *kmeans, skgraph_member *member) {
     cluster_list *neighbors = &kmeans->neighbors;
     uint8 sketch[RBIR_MAX_SKETCH_BYTES + RBIR_L1_MANY_BYTES] = {0};
