@@ -52,7 +52,7 @@ def outside(*millions: str) -> None:
     joined = f"{corpus.PHOTO} IN (SELECT photo FROM {labels} WHERE tag < (SELECT {{}}))"
     with connect() as db:
         db.execute(f"CREATE UNIQUE INDEX IF NOT EXISTS labels_index ON {labels} (photo)")
-        db.execute(f"CREATE INDEX IF NOT EXISTS {table}_fifths ON {table} ((id % 5))")
+        db.execute(f"CREATE INDEX IF NOT EXISTS {table}_fifths ON {table} ((id / 10000 % 5))")
         db.execute(f"ANALYZE {table}")
         queries = corpus.signatures(db)[::50]
     far = f"""(SELECT percentile_disc(0.9) WITHIN GROUP (ORDER BY emd(sig, $1))
@@ -64,7 +64,7 @@ def outside(*millions: str) -> None:
         "nothing": "id % 10 = (SELECT -1)",
         "nothing, by a join": joined.format(0),
         "nothing, by an empty join": joined.format(-1),
-        "nothing, by a B-tree": "id % 5 = (SELECT -1)",
+        "nothing, by a B-tree": "id / 10000 % 5 = (SELECT -1)",
         "nothing, beside random()": "id % 10 = (SELECT -1) AND random() < 0.5",
         "nothing, by random()": "random() < (SELECT -1)",
     }

@@ -9,8 +9,7 @@
 #include "skgraph/options.h"
 
 /* Measured work on a page in memory, in units of cpu_operator_cost. */
-#define OPERATORS_PER_INDEX_PAGE 60
-#define OPERATORS_PER_TABLE_PAGE 120
+#define OPERATORS_PER_PAGE 120
 /* What the executor does once, such as hashing a sub-select, must not pass for the cost of rows. */
 #define GREATEST_SHARE_OF_ROW 0.01
 /* Counting the driver's rows may add this much to what the scans cost. */
@@ -102,7 +101,7 @@ void skgraph_charge_executor(skgraph_budget *budget) {
 
     if (!budget)
         return;
-    pages = cost_of_pages(budget, OPERATORS_PER_TABLE_PAGE * cpu_operator_cost, random_page_cost);
+    pages = cost_of_pages(budget, OPERATORS_PER_PAGE * cpu_operator_cost, random_page_cost);
     budget->spent +=
         Min(pages + budget->prices.per_row, GREATEST_SHARE_OF_ROW * budget->prices.allowance);
 }
@@ -120,7 +119,7 @@ static bool goes_on(skgraph_budget *budget, skgraph_distance distance) {
 
 bool skgraph_charge_search(skgraph_budget *budget, IndexScanDesc scan) {
     /* Every search reads the same pages, so those not in buffers are in the system's cache. */
-    Cost per_page = OPERATORS_PER_INDEX_PAGE * cpu_operator_cost, pages;
+    Cost per_page = OPERATORS_PER_PAGE * cpu_operator_cost, pages;
 
     if (!budget)
         return true;
