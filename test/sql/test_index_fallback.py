@@ -81,8 +81,8 @@ def test_a_cut_may_come_at_any_row(module_db, q, table):
     """Two of each four equal rows pass, and the budget moves with the cost of a page."""
     statement = search(q, "id % 2 = 0", "LIMIT 400", table)
     expected, cuts = by_sequential_scan(module_db, statement), set()
-    for page_cost in range(10, 26):
-        with settings(module_db, seq_page_cost=page_cost / 7, cursor_tuple_fraction=0.0001):
+    for page_cost in range(20, 51):
+        with settings(module_db, seq_page_cost=page_cost / 10, cursor_tuple_fraction=0.0001):
             cursor = f"DECLARE c CURSOR FOR {search(q, 'id % 2 = 0', '', table)}"
             scan, sort = children_of_fallback(module_db, cursor)
             module_db.execute(cursor)
