@@ -395,19 +395,6 @@ def test_a_volatile_filter_beside_another_index_sees_each_row_once(module_db, q)
         assert module_db.execute("SELECT id FROM seen ORDER BY id").fetchall() == passing
 
 
-def test_a_volatile_policy_comes_before_a_leaky_filter(module_db, q):
-    with module_db.transaction(force_rollback=True):
-        module_db.execute(f"""
-            CREATE FUNCTION peek(place int) RETURNS bool STABLE COST 0.001 LANGUAGE plpgsql
-                AS 'BEGIN ASSERT {NEAR_AND_FAR}; RETURN true; END';
-            CREATE ROLE regress_viewer; GRANT SELECT ON t TO regress_viewer;
-            ALTER TABLE t ENABLE ROW LEVEL SECURITY;
-            CREATE POLICY shown ON t USING (coalesce(({NEAR_AND_FAR}) AND random() < 2, false));
-            SET LOCAL ROLE regress_viewer; SET LOCAL seq_page_cost = 4""")
-        assert sorts_of(module_db, search(q, "peek(place)")) == 1
-        check(module_db, search(q, "peek(place)"), search(q, "true", ""))
-
-
 def test_a_volatile_filter_still_keeps_other_schemes_out(module_db, q):
     (other,) = signatures.generate(module_db, "copy", 1)
     with module_db.transaction(force_rollback=True):
@@ -460,15 +447,16 @@ def test_a_new_connection_plans_it_at_once(module_db, q):
         assert "skgraph fallback" in plan_of(other, statement)
 
 
-def test_a_policy_comes_before_a_leaky_filter(module_db, q):
+@pytest.mark.parametrize(("policy", "page_cost"), [("", 1), ("AND random() < 2", 4)])
+def test_a_policy_comes_before_a_leaky_filter(module_db, q, policy, page_cost):
     with module_db.transaction(force_rollback=True):
         module_db.execute(f"""
             CREATE FUNCTION peek(place int) RETURNS bool STABLE COST 0.001 LANGUAGE plpgsql
                 AS 'BEGIN ASSERT {NEAR_AND_FAR}; RETURN true; END';
             CREATE ROLE regress_viewer; GRANT SELECT ON t TO regress_viewer;
             ALTER TABLE t ENABLE ROW LEVEL SECURITY;
-            CREATE POLICY shown ON t USING (coalesce({NEAR_AND_FAR}, false));
-            SET LOCAL ROLE regress_viewer""")
+            CREATE POLICY shown ON t USING (coalesce(({NEAR_AND_FAR}) {policy}, false));
+            SET LOCAL ROLE regress_viewer; SET LOCAL seq_page_cost = {page_cost}""")
         assert sorts_of(module_db, search(q, "peek(place)")) == 1
         check(module_db, search(q, "peek(place)"), search(q, "true", ""))
 

@@ -50,14 +50,9 @@ void skgraph_end_shortlist(skgraph_shortlist *list);
 void skgraph_want_rows(skgraph_shortlist *list, int wanted);
 void skgraph_keep_hit(skgraph_shortlist *list, const skgraph_hit *hit);
 
-/* A row with a greater bound is unlikely to lie within this distance. */
-static inline double skgraph_likely_bound(const skgraph_shortlist *list, double distance) {
-    return distance * list->recall.likely_ratio;
-}
-
 /* A row with a greater bound is no candidate. */
 static inline double skgraph_listed_bound(const skgraph_shortlist *list) {
-    return list->is_approximate ? skgraph_likely_bound(list, list->horizon.key) : list->horizon.key;
+    return list->is_approximate ? list->horizon.key * list->recall.likely_ratio : list->horizon.key;
 }
 
 /* Takes so many candidates that have been written after the waiting ones. */
