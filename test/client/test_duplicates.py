@@ -255,11 +255,14 @@ def test_a_backup_on_another_mount_is_a_spare(rbir, tmp_path):
         assert groups_of(rbir, "--prefer", tmp_path) == [[original, backup]]
 
 
-def test_a_copy_that_fits_two_different_pictures_goes_with_neither(rbir, tmp_path):
+@pytest.mark.parametrize(("count", "encoder"), [(1, png), (8, png), (8, jpeg)])
+def test_copies_that_fit_two_different_pictures_go_with_neither(rbir, tmp_path, count, encoder):
+    """In a crowd, the twin first meets only the source, or as a JPEG also a few copies."""
     pages = [PHOTO.resize((1536, 1024)) for _ in range(2)]
     pages[1].paste("white", (700, 500, 702, 502))
-    files = [save(tmp_path / name, png(page)) for name, page in zip("ab", pages, strict=True)]
-    small = save(tmp_path / "small", pages[0].resize((192, 128)))
+    files = [save(tmp_path / "a", png(pages[0])), save(tmp_path / "b", encoder(pages[1]))]
+    copy = jpeg(pages[0].resize((192, 128)))
+    small, *_ = (save(tmp_path / f"small{n}", copy + bytes(n)) for n in range(count))
     same = "SELECT same_picture(%b, %b)"
     verdicts = [
         rbir.db.execute(same, [a.read_bytes(), b.read_bytes()]).fetchone()[0]

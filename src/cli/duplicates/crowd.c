@@ -203,6 +203,31 @@ static bool run_round(crowd *self) {
     return g_hash_table_size(grown) > 0;
 }
 
+/*
+ * The rounds show a joined picture's neighbors only the one that stands for it. That may differ
+ * from them in a place that a smaller copy has lost.
+ */
+static void meet_neighbors(const crowd *self) {
+    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(cli_pair));
+
+    for (const member *one = self->members; one < self->members + self->count; one++) {
+        const cli_picture *root = cli_root_of(one->picture);
+
+        for (guint i = 0, met = 0; root != one->picture && i < root->verdicts->len && met < NEAREST;
+             i++) {
+            cli_pair pair = {one->picture, g_array_index(root->verdicts, cli_verdict, i).other};
+
+            if (cli_root_of(pair.b) != pair.b)
+                continue;
+            met++;
+            if (!cli_known_verdict(pair.a, pair.b) &&
+                cli_mosaics_agree(pair.a->mosaic, pair.b->mosaic))
+                g_array_append_val(pairs, pair);
+        }
+    }
+    cli_compare_pairs(self->library, pairs, label_for(pairs->len, "comparing"));
+}
+
 static int compare_projections(const void *a, const void *b) {
     const member *first = *(member *const *)a, *second = *(member *const *)b;
     gint32 ahead = first->excerpt.projection - second->excerpt.projection;
@@ -226,6 +251,7 @@ void cli_compare_crowd(cli_library *library, const GPtrArray *pictures) {
     qsort(self.order, self.count, sizeof *self.order, compare_projections);
     while (run_round(&self))
         continue;
+    meet_neighbors(&self);
     g_free(self.members);
     g_free(self.order);
 }
