@@ -83,6 +83,8 @@ static bool has_name_of(const cli_picture *picture, const cli_entry *entry, guin
 static void free_picture(void *pointer) {
     cli_picture *picture = pointer;
 
+    for (guint i = 0; i < picture->verdicts->len; i++)
+        free(g_array_index(picture->verdicts, cli_verdict, i).map.peaks);
     g_ptr_array_unref(picture->entries);
     g_array_unref(picture->verdicts);
     g_free(picture);
@@ -143,11 +145,17 @@ static cli_verdict compare_files(cli_library *library, cli_pair pair, rbir_misfi
         cli_report_unreadable(library,
                               cli_best_entry(comparison.failed == readings ? pair.a : pair.b),
                               comparison.failed->message);
-    return (cli_verdict){pair.b, comparison.is_same, comparison.is_exact, comparison.detail};
+    return (cli_verdict){.other = pair.b,
+                         .is_same = comparison.is_same,
+                         .is_exact = comparison.is_exact,
+                         .detail = comparison.detail};
 }
 
 static cli_verdict reversed(cli_verdict verdict, cli_picture *owner) {
-    return (cli_verdict){owner, verdict.is_same, verdict.is_exact, -verdict.detail};
+    return (cli_verdict){.other = owner,
+                         .is_same = verdict.is_same,
+                         .is_exact = verdict.is_exact,
+                         .detail = -verdict.detail};
 }
 
 static void record(cli_picture *picture, cli_verdict verdict) {
@@ -176,22 +184,25 @@ cli_verdict cli_verdict_on(cli_library *library, cli_picture *picture, cli_pictu
     return verdict;
 }
 
-/* The maps are too large to keep, and seldom needed. */
+/* Maps are large and seldom needed, so one is made only when it is first asked for. */
+static const cli_verdict *mapped_verdict(cli_library *library, cli_picture *copy,
+                                         cli_picture *source) {
+    cli_verdict *verdict = (cli_verdict *)cli_known_verdict(copy, source);
+
+    if (!verdict->is_mapped)
+        compare_files(library, (cli_pair){copy, source}, &verdict->map);
+    verdict->is_mapped = true;
+    return verdict;
+}
+
 int cli_likelier_source(cli_library *library, cli_picture *copy, cli_picture *first,
                         cli_picture *second) {
-    cli_picture *sources[] = {first, second};
-    rbir_misfit_map maps[2] = {0};
+    const cli_verdict *a = mapped_verdict(library, copy, first);
+    const cli_verdict *b = mapped_verdict(library, copy, second);
 
-    for (int i = 0; i < 2; i++)
-        compare_files(library, (cli_pair){copy, sources[i]}, &maps[i]);
-
-    int lead = rbir_better_misfit_map(&maps[0], &maps[1]);
-
-    free(maps[0].peaks);
-    free(maps[1].peaks);
-    if (maps[0].count > 0 && maps[1].count > 0)
-        return lead;
-    return cli_known_verdict(copy, first)->is_exact - cli_known_verdict(copy, second)->is_exact;
+    if (a->map.count > 0 && b->map.count > 0)
+        return rbir_better_misfit_map(&a->map, &b->map);
+    return a->is_exact - b->is_exact;
 }
 
 cli_picture *cli_root_of(cli_picture *picture) {

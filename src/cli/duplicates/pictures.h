@@ -4,6 +4,7 @@
 
 #include "cli/duplicates/entries.h"
 #include "cli/duplicates/mosaic_tree.h"
+#include "compare/misfit/misfit_map.h"
 
 typedef struct cli_picture {
     GPtrArray *entries; /* the best to keep first; no two are names of one file */
@@ -19,6 +20,8 @@ typedef struct cli_verdict {
     cli_picture *other;
     bool is_same, is_exact;
     int detail; /* positive if the other has less */
+    bool is_mapped;
+    rbir_misfit_map map; /* of the one, as a copy of the other */
 } cli_verdict;
 
 typedef struct cli_pair {
