@@ -2,6 +2,7 @@
 #include "cli/base/parallel.h"
 
 #include <stdatomic.h>
+#include <stdint.h>
 #include <unistd.h>
 
 #include "cli/base/options.h"
@@ -21,12 +22,8 @@ typedef struct tasks {
 
 static int jobs;
 
-int64_t cli_memory_bytes(void) {
-    return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-}
-
 int cli_jobs(void) {
-    int64_t memory = cli_memory_bytes();
+    int64_t memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 
     return jobs ? jobs : (int)CLAMP(memory / BYTES_PER_JOB, 1, g_get_num_processors());
 }

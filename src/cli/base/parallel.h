@@ -3,10 +3,6 @@
 #define RBIR_CLI_BASE_PARALLEL_H
 
 #include <stddef.h>
-#include <stdint.h>
-
-/* The machine's. */
-int64_t cli_memory_bytes(void);
 
 /* The number of threads: --jobs, or one for each core if the memory allows. */
 int cli_jobs(void);
