@@ -186,6 +186,23 @@ def test_an_encoder_that_drops_values_to_save_bits(same):
     assert not same(png(picture_of(values_of("12 May 2016"))), copy)
 
 
+def test_chroma_that_was_spread_over_an_odd_width(same):
+    """As FFmpeg does. Repeating each sample makes a JPEG encoder store just those."""
+
+    def spotted(color):
+        picture = PHOTO.copy()
+        picture.paste((220, 40, 40), (570, 100, 580, 110))
+        picture.paste(color, (500, 340, 508, 348))
+        return picture
+
+    luma, *chroma = spotted((128,) * 3).convert("YCbCr").split()
+    spread = [one.resize((173, 116)).resize((346, 232), Resampling.NEAREST) for one in chroma]
+    planes = [luma.resize((345, 232)), *(one.crop((0, 0, 345, 232)) for one in spread)]
+    copy = jpeg(Image.merge("YCbCr", planes), 90)
+    assert same(png(spotted((128,) * 3)), copy)
+    assert not same(png(spotted((190, 104, 90))), copy)
+
+
 def test_two_copies_of_which_one_had_its_size_rounded(same):
     assert same(jpeg(PHOTO.reduce(2), 75), jpeg(scaled(PHOTO, 0.66, Resampling.LANCZOS), 80))
     cropped = scaled(PHOTO.crop((0, 0, 597, 400)), 0.66, Resampling.LANCZOS)
@@ -311,6 +328,11 @@ def test_two_exposures_differ_by_their_grain_alone(same):
         first, second = (subjects.grainy(scene, Random(seed), 4) for seed in range(2))
         assert not same(jpeg(first, 92), jpeg(second, 92))
         assert same(jpeg(first, 92), jpeg(first, 70))
+
+
+def test_a_coarse_jpeg_has_blocks_in_place_of_the_grain(same):
+    source = subjects.grainy(pictures.photo(26), Random(0), 2)
+    assert same(png(source), jpeg(source, 40))
 
 
 def test_flat_colors(same):

@@ -209,8 +209,11 @@ bool rbir_is_independent_grain(double first, double second, double shared, bool 
     return weaker > (is_blank ? 0.03 : 0.8) && shared < 0.3 * weaker;
 }
 
-/* Independent noise in the flat parts of both pictures means two exposures, or two scans. */
-static bool has_grain_of_its_own(rbir_cells cells) {
+/*
+ * Independent noise in the flat parts of both pictures means two exposures, or two scans. But a
+ * coarse JPEG trades its source's grain for its own blocks.
+ */
+static bool has_grain_of_its_own(rbir_cells cells, const rbir_loss *loss) {
     double first = 0, second = 0, shared = 0, flat = 0, blank = 0;
 
     for (const rbir_cell *cell = cells.all; cell < cells.all + count_of(cells); cell++)
@@ -222,9 +225,10 @@ static bool has_grain_of_its_own(rbir_cells cells) {
             blank += cell->contrast[LUMA] < BLANK_CONTRAST;
         }
 
-    return flat >= LEAST_GRAIN_CELLS &&
-           rbir_is_independent_grain(first / flat, second / flat, shared / flat,
-                                     blank > BLANK_SHARE * count_of(cells));
+    bool is_blank = blank > BLANK_SHARE * count_of(cells);
+
+    return flat >= LEAST_GRAIN_CELLS && (is_blank || !loss->is_certain) &&
+           rbir_is_independent_grain(first / flat, second / flat, shared / flat, is_blank);
 }
 
 /* A codec loses chroma's detail. Where that is cut off at a channel's limit, the mean moves too. */
@@ -301,7 +305,8 @@ bool rbir_cells_agree(rbir_cells cells, rbir_loss loss) {
     forgive_clipped_chroma(cells, &loss);
     bool agree =
         loss.print_kept >= (loss.is_exact[LUMA] ? ILLEGIBLE_EXACT_PRINT : ILLEGIBLE_PRINT) &&
-        !has_grain_of_its_own(cells) && (loss.is_exact[LUMA] || peaks_agree(cells, &loss, LUMA)) &&
+        !has_grain_of_its_own(cells, &loss) &&
+        (loss.is_exact[LUMA] || peaks_agree(cells, &loss, LUMA)) &&
         ((loss.is_exact[CHROMA] && !loss.is_one_gray) || peaks_agree(cells, &loss, CHROMA)) &&
         means_agree(cells, &loss);
 

@@ -14,7 +14,7 @@ typedef struct rbir_loss {
     bool is_one_gray;  /* and the other is not */
     float print_kept;  /* see legibility.h */
     /* As in outliers.h. */
-    bool is_exact[2];
+    bool is_exact[2], is_certain;
     float hidden_multiple;
 } rbir_loss;
 

@@ -162,6 +162,28 @@ static bool chroma_fits(rbir_overlay *self, rbir_misfit_verdict luma, bool *is_e
     return fits;
 }
 
+/* FFmpeg spreads the chroma of an odd side evenly, where JPEG has its last sample jut out. */
+static bool is_spread_chroma_exact(rbir_overlay *self, rbir_misfit_verdict luma) {
+    const rbir_raster *shrunk = self->shrunk;
+    rbir_raster *spread = &self->buffers[RBIR_SPREAD];
+    rbir_resize_method method = rbir_stretching(RBIR_FILTER_CUBIC, shrunk, shrunk);
+    int32_t sides[] = {shrunk->width, shrunk->height};
+    bool is_exact = false;
+
+    for (int axis = 0; axis < 2; axis++)
+        method.step[axis] =
+            (double)sides[axis] / rbir_round_up(sides[axis], self->blocks[RBIR_CB].span[axis]);
+    if (!self->prediction.is_resized || !self->blocks[RBIR_CB].values || !luma.is_close ||
+        method.step[0] * method.step[1] == 1 ||
+        !rbir_size_buffer(self, spread, sides[0], sides[1]) ||
+        !rbir_resize_whole(self, &method, shrunk, spread))
+        return false;
+    self->prediction.predicted = spread;
+    is_exact = chroma_fits(self, luma, &is_exact) && is_exact;
+    self->prediction.predicted = shrunk;
+    return is_exact;
+}
+
 bool rbir_is_exact_enlargement(rbir_overlay *self) {
     if (!self->is_enlargement && rbir_predict_enlargement(self)) {
         rbir_misfit_tally tally = tally_of(self, RBIR_Y);
@@ -196,9 +218,14 @@ static bool copy_agrees(rbir_overlay *self) {
 
     rbir_loss loss = {.is_exact = {verdict.is_exact},
                       .hidden_multiple = self->is_copy_paletted ? 1 : verdict.hidden_multiple,
+                      .is_certain = verdict.is_certain,
                       .print_kept = 1};
 
-    if (!verdict.fits || !chroma_fits(self, verdict, &loss.is_exact[1])) {
+    bool fits = verdict.fits && chroma_fits(self, verdict, &loss.is_exact[1]);
+
+    if (verdict.fits && !(fits && loss.is_exact[1]) && is_spread_chroma_exact(self, verdict))
+        fits = loss.is_exact[1] = true;
+    if (!fits) {
         /* Shrinking an enlargement leaves its rounding in the misfit. */
         if (tally.peaks[0] > MOST_ENLARGED_PEAK || !rbir_is_exact_enlargement(self) ||
             !chroma_fits(self, (rbir_misfit_verdict){.is_close = true}, &loss.is_exact[1]))

@@ -16,7 +16,8 @@ typedef struct rbir_frame {
 enum {
     RBIR_SHRUNK,
     RBIR_UNPALETTED,
-    RBIR_ENLARGED = RBIR_UNPALETTED, /* no pair needs both */
+    RBIR_ENLARGED = RBIR_UNPALETTED, /* no two of these are needed at once */
+    RBIR_SPREAD = RBIR_UNPALETTED,
     RBIR_FIRST_HALVED,
     RBIR_SECOND_HALVED,
     RBIR_OVERLAY_BUFFERS

@@ -52,6 +52,7 @@ static const rule for_chroma = {10, 2.5F};
 #define UNNAMED_TONE_SHIFT 0.4F
 
 #define EXACT_PEAK 6
+#define CERTAIN_PEAK 1.5F
 
 /* Clipping, and shrinking in linear light, move the mean of a block as stark as print. */
 #define STARK_ACTIVITY 100
@@ -197,6 +198,7 @@ rbir_misfit_verdict rbir_judge_misfits(const rbir_misfit_tally *tally, const rbi
     return (rbir_misfit_verdict){
         .fits = !has_outlier(tally, copy) && tone_shift(tally) <= most_shift,
         .is_exact = is_exact(tally),
+        .is_certain = rbir_names_steps(copy) && tally->peaks[0] < CERTAIN_PEAK,
         .is_close = tally->peaks[FIFTH] < EXACT_PEAK / 2.0F || is_exact(tally),
         .usual_peak = tally->peaks[FIFTH],
         .hidden_multiple = multiple};

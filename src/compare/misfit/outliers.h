@@ -25,6 +25,7 @@ void rbir_tally_misfits(rbir_misfit_tally *tally, const rbir_prediction *predict
 typedef struct rbir_misfit_verdict {
     bool fits;
     bool is_exact;         /* saving the prediction would give this very channel */
+    bool is_certain;       /* and not even faint grain of another picture would */
     bool is_close;         /* or would, but for a few blocks */
     float usual_peak;      /* that of the fifth worst block */
     float hidden_multiple; /* of JPEG's usual table, that the busy blocks have lost besides */
