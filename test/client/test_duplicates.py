@@ -39,6 +39,21 @@ def payment(amount, size=(240, 320)):
     return written(screen, (60, 150), f"{amount:.2f}", 22, (0, 0, 0))
 
 
+def of_bits(picture, bits):
+    top = 2**bits - 1
+    return picture.point([round(round(level * top / 255) * 255 / top) for level in range(256)] * 3)
+
+
+def assert_each_source_is_kept(rbir, folder, pairs):
+    """The copy is older, and has the plainer name."""
+    expected = [
+        [dated(folder / f"{n:02} source", source, 2020), dated(folder / f"{n:02}", copy, 2010)]
+        for n, (source, copy) in enumerate(pairs)
+    ]
+    rbir.run("load", folder)
+    assert sorted(groups_of(rbir)) == expected
+
+
 def test_kinds_in_text_and_json(rbir, tmp_path):
     album(tmp_path / "strangers", 20)
     photo = pictures.photo(101)
@@ -116,12 +131,47 @@ def test_a_drawing_is_kept_before_copies_that_lost_next_to_nothing(rbir, tmp_pat
         (screen, pictures.gif(pictures.decode(screen).quantize())),
         (png(drawing), webp(drawing, 90)),
     ]
-    expected = [
-        [dated(tmp_path / f"{n} source", source, 2020), dated(tmp_path / f"{n}", copy, 2010)]
-        for n, (source, copy) in enumerate(pairs)
+    assert_each_source_is_kept(rbir, tmp_path, pairs)
+
+
+def test_contours_and_dithering_are_no_detail(rbir, tmp_path):
+    def dithered(photo):
+        pattern = np.tile([[-3, 1], [3, -1]], (photo.height // 2, photo.width // 2))
+        levels = (np.asarray(photo) + pattern[..., None]).clip(0, 255)
+        return png(of_bits(Image.fromarray(levels.astype(np.uint8)), 5))
+
+    def gray(number):
+        return pictures.photo(number).convert("L").convert("RGB")
+
+    reductions = [
+        (pictures.photo, lambda photo: pictures.encode(of_bits(photo, 5), "BMP")),
+        (pictures.photo, lambda photo: pictures.encode(of_bits(photo, 6), "TIFF")),
+        (pictures.photo, lambda photo: png(of_bits(photo, 7))),
+        (pictures.photo, lambda photo: png(of_bits(photo.resize((345, 230)), 6))),
+        (gray, lambda photo: png(photo.quantize(64, Image.Quantize.MAXCOVERAGE))),
+        (pictures.photo, dithered),
     ]
-    rbir.run("load", tmp_path)
-    assert sorted(groups_of(rbir)) == expected
+    pairs = []
+    for scene, reduced in reductions:
+        for encoder in (png, jpeg):
+            source = encoder(scene(len(pairs)))
+            pairs.append((source, reduced(pictures.decode(source).convert("RGB"))))
+    scan = grainy(payment(7).point(lambda level: level * 243 // 255), Random(1), 1)
+    pairs.append((png(scan), png(of_bits(scan, 6))))
+    pairs.append(tuple(png(of_bits(pictures.photo(20), bits)) for bits in (6, 5)))
+    assert_each_source_is_kept(rbir, tmp_path, pairs)
+
+
+def test_a_picture_of_few_colors_is_kept_before_its_own_copies(rbir, tmp_path):
+    copies = [
+        lambda picture: jpeg(picture, 75),
+        lambda picture: jpeg(picture, 95),
+        lambda picture: png(picture.resize((picture.width * 3 // 2, picture.height * 3 // 2))),
+    ]
+    pairs = [(of_bits(pictures.photo(number), 5), copy) for number, copy in enumerate(copies)]
+    pairs.append((payment(3), lambda screen: png(pictures.decode(webp(screen, 85)))))
+    pairs.append((payment(8, (320, 240)), lambda screen: jpeg(screen, 100)))
+    assert_each_source_is_kept(rbir, tmp_path, [(png(one), copy(one)) for one, copy in pairs])
 
 
 def test_the_source_is_kept_among_many_older_copies(rbir, tmp_path):

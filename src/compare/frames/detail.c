@@ -13,7 +13,9 @@
 #include "compare/difference/resampling.h"
 #include "compare/pixels/resize.h"
 #include "compare/frames/judge.h"
+#include "compare/frames/predict.h"
 #include "compare/frames/surplus.h"
+#include "compare/frames/tones.h"
 
 enum { LARGER, SMALLER };
 
@@ -146,7 +148,8 @@ static bool adds_detail(rbir_surplus surplus) {
 static int lead_when_resized(rbir_overlay *overlay, rbir_surplus larger, rbir_surplus smaller) {
     /* If shrinking gives the one, the other is its source, unless enlarging gives that too, and
      * shrinking needs help. */
-    if (overlay->is_exact && adds_detail(larger) && larger.count < FAINT_SURPLUS)
+    if (overlay->is_exact && adds_detail(larger) &&
+        (larger.count < FAINT_SURPLUS || larger.error > smaller.error))
         return smaller.error > ROUNDING_ERROR && rbir_is_exact_enlargement(overlay) ? -1 : 1;
     /* An enlargement is predicted much more closely than its source is. */
     if (2 * larger.error < smaller.error &&
@@ -156,6 +159,13 @@ static int lead_when_resized(rbir_overlay *overlay, rbir_surplus larger, rbir_su
         return smaller.count > CLEAR_FACTOR * larger.count ? -1 : 1;
     /* If the smaller is soft as well, either may have come first. */
     return adds_detail(smaller) || smaller.sharpness > LEAST_SHARPNESS ? -1 : 0;
+}
+
+/* What the smaller has beyond the larger is only its rounding. An enlargement has that too. */
+static int lead_over_rounded(rbir_overlay *overlay, rbir_surplus larger, rbir_surplus smaller) {
+    if (adds_detail(larger))
+        return 1;
+    return 2 * larger.error < smaller.error || rbir_is_exact_enlargement(overlay) ? -1 : 1;
 }
 
 /*
@@ -189,8 +199,10 @@ static bool leads(const survey *self, const survey *other, rbir_surplus own,
         return false;
     /* A codec's step is only a guess, so some of its noise counts. */
     return (adds_detail(own) || adds_detail(of_other)) &&
-           own.count >
-               of_other.count * (is_codec_and_lossless(self, other) ? CLEAR_FACTOR : LEAD_FACTOR);
+           own.count > of_other.count *
+                           (rbir_drops_detail(self->reading) && !rbir_drops_detail(other->reading)
+                                ? CLEAR_FACTOR
+                                : LEAD_FACTOR);
 }
 
 /* The copy is the frame that was predicted from the other. */
@@ -213,35 +225,19 @@ static int lead_at_one_size(const survey *copy, const survey *other, rbir_surplu
     return lead;
 }
 
-int rbir_detail_lead(rbir_overlay *overlay) {
+static int lead_by_surplus(rbir_overlay *overlay, survey *surveys, rbir_block *blocks) {
     bool is_resized = overlay->shrunk != overlay->larger.raster;
-    survey surveys[] = {survey_of(overlay->larger, is_resized),
-                        survey_of(overlay->smaller, is_resized)};
+    bool is_rounded = is_resized && rbir_tones_of(overlay, &overlay->smaller, overlay->shrunk) ==
+                                        RBIR_TONES_ROUNDED;
     rbir_surplus surpluses[2];
 
-    if (overlay->is_enlargement)
-        return -1;
-    if (overlay->is_one_blurred)
-        return overlay->softening > 0 ? 1 : -1;
-    /* Dithering would pass for detail. */
-    if (overlay->is_palette_full && !is_resized)
-        return overlay->copy == &overlay->smaller ? 1 : -1;
-    /* Flat pictures have nothing to go by, and huge ones were shrunk alike. */
-    if (surveys[LARGER].count == 0 || surveys[SMALLER].count == 0 ||
-        overlay->smaller.raster->width < overlay->smaller.reading->width)
-        return overlay->larger.reading->width > overlay->smaller.reading->width;
-
-    rbir_block *blocks = malloc(sizeof *blocks * TILES * TILE_BLOCKS * TILE_BLOCKS);
-
-    if (!blocks) {
-        overlay->status = RBIR_NO_MEMORY;
-        return 0;
-    }
     /* A filter that was fitted to the smaller frame would undo an enlargement, and hide it. */
     if (is_resized)
         resize_tiles(overlay, &surveys[SMALLER], RBIR_FILTER_CUBIC, overlay->larger.raster,
                      &overlay->buffers[RBIR_SHRUNK]);
     measure(overlay, surveys, blocks, surpluses);
+    if (is_rounded)
+        return lead_over_rounded(overlay, surpluses[LARGER], surpluses[SMALLER]);
     /* Undecided. An earlier saving may have left noise that looks like detail, or show an export.
      */
     if (adds_detail(surpluses[LARGER]) == adds_detail(surpluses[SMALLER]) &&
@@ -249,7 +245,6 @@ int rbir_detail_lead(rbir_overlay *overlay) {
         surveys[LARGER].doubts_steps = surveys[SMALLER].doubts_steps = true;
         measure(overlay, surveys, blocks, surpluses);
     }
-    free(blocks);
     if (is_resized)
         return lead_when_resized(overlay, surpluses[LARGER], surpluses[SMALLER]);
 
@@ -258,4 +253,58 @@ int rbir_detail_lead(rbir_overlay *overlay) {
     return (copy == LARGER ? 1 : -1) * lead_at_one_size(&surveys[copy], &surveys[!copy],
                                                         surpluses[copy], surpluses[!copy],
                                                         overlay->is_exact);
+}
+
+/*
+ * Contours and dithering are no detail, so a rounded frame leads only a JPEG that was saved from
+ * it. Other codecs leave no such proof, either way.
+ */
+static int lead_of_rounded(rbir_overlay *overlay, const rbir_frame *frame, rbir_block *blocks) {
+    const rbir_frame *other = rbir_other_frame(overlay, frame);
+    survey saved = survey_of(*other, false);
+
+    if (rbir_drops_detail(other->reading))
+        return -overlay->is_palette_full;
+    if (!other->reading->is_lossy || !rbir_is_saved_from_other(overlay, other))
+        return -1;
+    return saved.count > 0 && surplus_over(&saved, frame->raster, blocks).rounding < EXPORT_ROUNDING
+               ? -1
+               : 1;
+}
+
+static int lead_with(rbir_overlay *overlay, rbir_block *blocks) {
+    bool is_resized = overlay->shrunk != overlay->larger.raster;
+    const rbir_frame *frames[] = {&overlay->larger, &overlay->smaller};
+    survey surveys[] = {survey_of(overlay->larger, is_resized),
+                        survey_of(overlay->smaller, is_resized)};
+
+    for (int side = LARGER; side <= SMALLER && !is_resized; side++) {
+        rbir_tones tones = rbir_tones_of(overlay, frames[side], frames[!side]->raster);
+
+        if (tones != RBIR_TONES_FULL)
+            return (side == LARGER ? 1 : -1) *
+                   (tones == RBIR_TONES_DRAWN ? 1 : lead_of_rounded(overlay, frames[side], blocks));
+    }
+    /* A GIF has given up colors, however fine its steps. */
+    if (overlay->is_palette_full && !is_resized && rbir_is_lossy(overlay->copy->reading))
+        return overlay->copy == &overlay->smaller ? 1 : -1;
+    /* Flat pictures have nothing to go by, and huge ones were shrunk alike. */
+    if (surveys[LARGER].count == 0 || surveys[SMALLER].count == 0 ||
+        overlay->smaller.raster->width < overlay->smaller.reading->width)
+        return overlay->larger.reading->width > overlay->smaller.reading->width;
+    return lead_by_surplus(overlay, surveys, blocks);
+}
+
+int rbir_detail_lead(rbir_overlay *overlay) {
+    if (overlay->is_enlargement)
+        return -1;
+    if (overlay->is_one_blurred)
+        return overlay->softening > 0 ? 1 : -1;
+
+    rbir_block *blocks = malloc(sizeof *blocks * TILES * TILE_BLOCKS * TILE_BLOCKS);
+    int lead = blocks ? lead_with(overlay, blocks) : 0;
+
+    rbir_got_memory(overlay, blocks);
+    free(blocks);
+    return lead;
 }

@@ -134,3 +134,8 @@ bool rbir_predict_enlargement(rbir_overlay *self) {
            self->larger.raster->width <= MOST_ENLARGEMENT * self->smaller.raster->width &&
            predict_by_resizing(self, &self->larger, &self->buffers[RBIR_ENLARGED], CLOSE_FIT);
 }
+
+bool rbir_is_saved_from_other(rbir_overlay *self, const rbir_frame *frame) {
+    return begin(self, frame, rbir_other_frame(self, frame)->raster) &&
+           rbir_fit_correction(&self->prediction) <= CERTAIN_FIT;
+}

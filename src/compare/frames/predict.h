@@ -11,4 +11,7 @@ bool rbir_predict_copy(rbir_overlay *self);
 /* After that: takes the larger frame for the copy instead. Returns whether it may well be. */
 bool rbir_predict_enlargement(rbir_overlay *self);
 
+/* For frames of one size: whether saving the other surely gives this one. It becomes the copy. */
+bool rbir_is_saved_from_other(rbir_overlay *overlay, const rbir_frame *frame);
+
 #endif

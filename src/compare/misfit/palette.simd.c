@@ -20,8 +20,7 @@
 #define RUN 64
 
 static inline uint32_t key_at(const rbir_raster *raster, size_t at) {
-    return 1U << 24 | rbir_plane_of(raster, 0)[at] << 16 | rbir_plane_of(raster, 1)[at] << 8 |
-           rbir_plane_of(raster, 2)[at];
+    return 1U << 24 | rbir_color_at(raster, at);
 }
 
 static inline uint32_t slot_of(const rbir_palette *palette, uint32_t key) {

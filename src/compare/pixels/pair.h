@@ -50,6 +50,11 @@ static inline const uint8_t *rbir_plane_of(const rbir_raster *raster, int plane)
     return raster->planes + (size_t)plane * raster->width * raster->height;
 }
 
+static inline uint32_t rbir_color_at(const rbir_raster *raster, size_t at) {
+    return rbir_plane_of(raster, 0)[at] << 16 | rbir_plane_of(raster, 1)[at] << 8 |
+           rbir_plane_of(raster, 2)[at];
+}
+
 /* Of the three planes from the first on, or with a step of 0 of that one alone. */
 static inline rbir_pair rbir_pair_of(const rbir_raster *a, const rbir_raster *b, int first,
                                      int step) {
