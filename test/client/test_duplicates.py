@@ -107,6 +107,7 @@ def test_the_file_with_most_real_detail_is_kept(rbir, tmp_path):
         lambda photo: png(pictures.decode(jpeg(photo, 50))),
         lambda photo: jpeg(photo, 70),
         lambda photo: webp(photo, 70),
+        lambda photo: jpeg(photo, 100),
     ]
     expected = []
     for number, copy in enumerate(copies):
@@ -148,6 +149,7 @@ def test_contours_and_dithering_are_no_detail(rbir, tmp_path):
         (pictures.photo, lambda photo: pictures.encode(of_bits(photo, 6), "TIFF")),
         (pictures.photo, lambda photo: png(of_bits(photo, 7))),
         (pictures.photo, lambda photo: png(of_bits(photo.resize((345, 230)), 6))),
+        (pictures.photo, lambda photo: png(of_bits(photo.resize((576, 384)), 6))),
         (gray, lambda photo: png(photo.quantize(64, Image.Quantize.MAXCOVERAGE))),
         (pictures.photo, dithered),
     ]
@@ -158,7 +160,7 @@ def test_contours_and_dithering_are_no_detail(rbir, tmp_path):
             pairs.append((source, reduced(pictures.decode(source).convert("RGB"))))
     scan = grainy(payment(7).point(lambda level: level * 243 // 255), Random(1), 1)
     pairs.append((png(scan), png(of_bits(scan, 6))))
-    pairs.append(tuple(png(of_bits(pictures.photo(20), bits)) for bits in (6, 5)))
+    pairs.append(tuple(png(of_bits(pictures.photo(30), bits)) for bits in (6, 5)))
     assert_each_source_is_kept(rbir, tmp_path, pairs)
 
 

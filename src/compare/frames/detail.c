@@ -36,6 +36,7 @@ enum { LARGER, SMALLER };
 
 /* As a share of what rounding leaves. */
 #define EXPORT_ROUNDING 0.65F
+#define FINER_EXPORT_ROUNDING 0.25F /* in a JPEG of half the steps or less */
 
 /* A surplus leads if it is this many times the other, or where noise may count, that many. */
 #define LEAD_FACTOR 1.3F
@@ -145,7 +146,21 @@ static bool adds_detail(rbir_surplus surplus) {
     return surplus.count > LEAST_SURPLUS && surplus.error > ROUNDING_ERROR;
 }
 
+static bool is_larger_rounded(rbir_overlay *overlay) {
+    const rbir_raster *larger = overlay->larger.raster, *smaller = overlay->smaller.raster;
+    rbir_raster *enlarged = &overlay->buffers[RBIR_ENLARGED];
+    rbir_resize_method method = rbir_stretching(RBIR_FILTER_CUBIC, smaller, larger);
+
+    return !overlay->larger.reading->is_lossy &&
+           rbir_size_buffer(overlay, enlarged, larger->width, larger->height) &&
+           rbir_resize_whole(overlay, &method, smaller, enlarged) &&
+           rbir_tones_of(overlay, &overlay->larger, enlarged) == RBIR_TONES_ROUNDED;
+}
+
 static int lead_when_resized(rbir_overlay *overlay, rbir_surplus larger, rbir_surplus smaller) {
+    /* Enlarging a copy would bring all its error along. So this surplus is only from rounding. */
+    if (adds_detail(larger) && larger.error < smaller.error && is_larger_rounded(overlay))
+        return -1;
     /* If shrinking gives the one, the other is its source, unless enlarging gives that too, and
      * shrinking needs help. */
     if (overlay->is_exact && adds_detail(larger) &&
@@ -173,8 +188,11 @@ static int lead_over_rounded(rbir_overlay *overlay, rbir_surplus larger, rbir_su
  * of another lossy file has its very pixels.
  */
 static bool is_source(const survey *self, const survey *other, rbir_surplus surplus) {
+    if (rbir_names_steps(self->reading) && rbir_names_steps(other->reading))
+        return self->reading->quantization[0][1] >= 2 * other->reading->quantization[0][1] &&
+               surplus.rounding < FINER_EXPORT_ROUNDING;
     if (rbir_names_steps(self->reading))
-        return !rbir_names_steps(other->reading) && surplus.rounding < EXPORT_ROUNDING;
+        return surplus.rounding < EXPORT_ROUNDING;
     return self->reading->is_lossy && !rbir_is_lossy(other->reading) &&
            surplus.error < EXPORT_ERROR;
 }
