@@ -13,6 +13,7 @@
 #include "emd/slices.h"
 #include "scheme/color/color.h"
 #include "scheme/paper/paper.h"
+#include "scheme/photo/generated/sketch_tables.h"
 #include "scheme/photo/sketch.h"
 #include "scheme/sketch.h"
 #include "seeded.h"

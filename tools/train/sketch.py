@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Chooses the groups of scheme photo's sketch, for src/scheme/photo/generated/sketch_tables.c.
+"""Chooses the groups of scheme photo's sketch, for src/scheme/photo/generated/sketch_tables.h.
 
 usage: tools/with-server tools/train/sketch.py FOLDER...
 
@@ -172,12 +172,12 @@ def train(terms: Floats, random: np.random.Generator) -> None:
     if (sums % STEP).any(axis=1).sum() > MOST_ROUNDED_GROUPS:
         sys.exit("Too many groups need rounding.")
     definitions = [
-        array("const uint8_t rbir_sketch_groups[]", groups),
-        array("const int8_t rbir_sketch_signs[]", signs),
-        array("const int32_t rbir_sketch_offsets[]", np.array([*map(choose_offset, sums)])),
+        array("static const uint8_t rbir_sketch_groups[]", groups),
+        array("static const int8_t rbir_sketch_signs[]", signs),
+        array("static const int32_t rbir_sketch_offsets[]", np.array([*map(choose_offset, sums)])),
     ]
     job = "The groups of scheme photo's sketch."
-    write_tables("sketch", "scheme/photo/sketch.h", job, definitions, "train/sketch.py")
+    write_tables("sketch_tables.h", "scheme/photo/sketch.h", job, definitions, "train/sketch.py")
 
 
 def main(folders: list[str]) -> None:

@@ -17,8 +17,8 @@ def array(declaration: str, table: Integers) -> str:
 
 
 def write_tables(
-    name: str, header: str, job: str, definitions: list[str], tool: str = "train-photo"
+    file: str, header: str, job: str, definitions: list[str], tool: str = "train-photo"
 ) -> None:
     head = f'/* {job} Written by tools/{tool}: do not edit. */\n#include "{header}"\n'
     text = "\n".join([head, "/* clang-format off */", *definitions])
-    ((SOURCES / header).parent / f"generated/{name}_tables.c").write_text(text)
+    ((SOURCES / header).parent / "generated" / file).write_text(text)

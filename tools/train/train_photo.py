@@ -59,7 +59,7 @@ def write_palette(folder: Path) -> None:
         array("const int16_t rbir_photo_perceived[RBIR_PHOTO_COLORS][3]", perceived),
         array("const uint8_t rbir_nearest_color[1 << 15]", nearest),
     ]
-    write_tables("palette", "feature/palette.h", "The palette.", definitions)
+    write_tables("palette_tables.c", "feature/palette.h", "The palette.", definitions)
 
 
 def write_layers(network: Network) -> None:
@@ -71,7 +71,7 @@ def write_layers(network: Network) -> None:
             array(f"static const int32_t {name}_biases[]", biases),
             f"const rbir_theme_layer rbir_to_{name}s = {{{fields}}};\n",
         ]
-    write_tables("theme", "scheme/photo/theme.h", "The layers behind themes.", definitions)
+    write_tables("theme_tables.c", "scheme/photo/theme.h", "The layers behind themes.", definitions)
 
 
 def main() -> None:
@@ -91,7 +91,7 @@ def main() -> None:
 
     kinds = pattern_kinds(sources["imagenet"].photos.coarse_patterns)
     definition = array("const uint8_t rbir_pattern_kinds[RBIR_NEIGHBOR_SETS]", kinds)
-    write_tables("pattern", "scheme/photo/patterns.h", "The kinds of pattern.", [definition])
+    write_tables("pattern_tables.c", "scheme/photo/patterns.h", "The kinds of pattern.", [definition])
 
     network = Network(list(sources.values()), SEED)
     network.train(options.steps)

@@ -153,7 +153,7 @@ def main() -> None:
     ]
     definitions = list(map(array, declarations, train(samples, lettering, dice)))
     job = "The projection and the codebooks."
-    write_tables("code", "regions/encode.h", job, definitions, "train-regions")
+    write_tables("code_tables.c", "regions/encode.h", job, definitions, "train-regions")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/integers.h"
+#include "scheme/photo/generated/sketch_tables.h"
 
 #define STEP RBIR_SKETCH_STEP
 #define MOST_STEPS 15
@@ -24,6 +25,8 @@ static inline int32_t add_up(const uint8_t *signature, int32_t parts, uint8_t *n
     int32_t terms[RBIR_PHOTO_TERMS], sums[ROUNDING] = {0}, rounding = 0;
 
     rbir_photo_embed(signature, terms);
+    /* A group's sum is that of its terms, each with its sign. Unrolled, it stays in a register. */
+#pragma GCC unroll 288
     for (int term = 0; term < RBIR_PHOTO_TERMS; term++)
         sums[rbir_sketch_groups[term]] += rbir_sketch_signs[term] * terms[term];
     for (int group = 0; group < RBIR_SKETCH_GROUPS; group++) {

@@ -25,11 +25,6 @@
 #define RBIR_SKETCH_NUMBERS (RBIR_SKETCH_GROUPS + 2)
 #define RBIR_SKETCH_STEP 38
 
-/* A group's sum is that of its terms, each with its sign, less its offset. */
-extern const uint8_t rbir_sketch_groups[RBIR_PHOTO_TERMS];
-extern const int8_t rbir_sketch_signs[RBIR_PHOTO_TERMS];
-extern const int32_t rbir_sketch_offsets[RBIR_SKETCH_GROUPS];
-
 /* A stored sketch that lies l1 from the point means a distance of at least (l1 - slack) x unit. */
 typedef struct rbir_photo_query {
     uint8_t point[RBIR_SKETCH_NUMBERS];
