@@ -90,6 +90,19 @@ def test_recall_is_kept_for_queries_like_and_unlike_the_rows(db, how):
     assert lower < usual < exact
 
 
+def test_a_build_in_little_memory_keeps_groups_together(db):
+    """It clusters many parts, each alone. A group that lay in several would take more probes."""
+    rows = 40_000
+    queries = signatures.create_table(db, "t", "photo", rows + 100, clusters=250)[rows:]
+    db.execute(f"DELETE FROM t WHERE id > {rows}; ANALYZE t")
+    recalls = []
+    for memory in ("64MB", "1MB"):
+        db.execute(f"SET maintenance_work_mem = '{memory}'; DROP INDEX IF EXISTS built")
+        db.execute("CREATE INDEX built ON t USING skgraph (sig)")
+        recalls.append(recall_of(db, queries, probes=2))
+    assert recalls[1] >= 0.92 * recalls[0]
+
+
 def test_recall_is_kept_for_a_rows_own_variants(db):
     """They are its only near rows, and each lies in a cluster of its color."""
     sigs = signatures.photos_in_several_colors(40_000, colors=10)

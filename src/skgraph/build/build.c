@@ -99,7 +99,8 @@ static void cluster_rows(skgraph_table *table) {
 
         dealers[scheme] = skgraph_begin_dealer(
             layout, builder->index.columns.discrete, survey->samples, survey->count,
-            skgraph_parts_for(layout, survey->rows[scheme], builder->kilobytes));
+            skgraph_parts_for(layout, survey->rows[scheme], builder->kilobytes),
+            survey->rows[scheme]);
     }
     pfree(survey);
     skgraph_read_table(table, NULL, deal_row, (void *)dealers);

@@ -212,11 +212,9 @@ static int find_usual_distance(const skgraph_kmeans *kmeans) {
 /* A search fetches the signatures of like rows, and each page of them costs more than its rows. */
 static void put_like_rows_together(const skgraph_layout *layout, skgraph_member *members,
                                    int count) {
-    skgraph_poles poles;
-
     if (count <= layout->built_slots || layout->is_sliced)
         return;
-    skgraph_bisect(members, count, layout->sketch_bytes, &poles);
+    skgraph_bisect(members, count, layout->sketch_bytes);
     skgraph_cut(members, count, count / 2);
     put_like_rows_together(layout, members, count / 2);
     put_like_rows_together(layout, members + count / 2, count - count / 2);

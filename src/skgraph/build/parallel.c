@@ -96,14 +96,15 @@ static void deal_out(process *self, skgraph_table *table, ParallelTableScanDesc 
     for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++)
         self->routers[scheme] = skgraph_make_router(
             skgraph_layout_of(index, scheme), index->columns.discrete, self->team->samples,
-            (int)pg_atomic_read_u32(&self->team->sampled), parts_of(self, scheme));
+            (int)pg_atomic_read_u32(&self->team->sampled), parts_of(self, scheme),
+            (int64)pg_atomic_read_u64(&self->team->rows[scheme]));
     skgraph_read_table(table, scan, deal_row, self);
     pg_atomic_fetch_or_u32(&self->team->has_broken_chain, table->info->ii_BrokenHotChain);
     for (int scheme = 0; scheme < SKGRAPH_SCHEMES; scheme++) {
         for (int part = 0; part < SKGRAPH_MOST_PARTS; part++)
             if (self->files[scheme][part])
                 BufFileClose(self->files[scheme][part]);
-        pfree(self->routers[scheme]);
+        skgraph_free_router(self->routers[scheme]);
     }
 }
 

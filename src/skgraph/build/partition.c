@@ -32,7 +32,6 @@ static void divide(partition *work, skgraph_member *members, int count) {
     int bytes = work->layout->sketch_bytes;
     int clusters = (count + work->layout->built_rows - 1) / work->layout->built_rows;
     int least = Max(1, clusters / 8);
-    skgraph_poles poles;
     int64 before;
     int cut;
 
@@ -47,7 +46,7 @@ static void divide(partition *work, skgraph_member *members, int count) {
     } else if (clusters == 1) {
         skgraph_add_to_kmeans(work->kmeans, members, count);
     } else {
-        before = skgraph_bisect(members, count, bytes, &poles);
+        before = skgraph_bisect(members, count, bytes);
         before = (before * clusters + count / 2) / count;
         before = Max(least, Min(before, clusters - least));
         cut = (int)((before * count + clusters - 1) / clusters);

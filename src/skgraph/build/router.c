@@ -1,25 +1,21 @@
-/* A tree of cuts that sends like rows to the same part. */
+/* A tree of cuts by discrete columns, whose leaves divide their rows into cells by sketch. */
 #include "skgraph/build/router.h"
 
 #include "skgraph/write/bisect.h"
 
-typedef enum cut_kind { NO_CUT, BY_COLUMN, BY_SKETCH } cut_kind;
-
-typedef struct cut {
-    cut_kind kind;
-    int left_parts;
+typedef struct node {
+    int left_parts; /* 0 in a leaf */
     skgraph_parting parting;
-    skgraph_poles poles;
-    int32 median;
-    bool turn; /* rows that tie with the median take turns, so that equal rows are parted too */
-} cut;
+    skgraph_cells *cells; /* of a leaf with several parts */
+} node;
 
-/* In preorder. A tree of n parts has n - 1 cuts. */
+/* In preorder, with n - 1 places for a subtree of n parts. */
 struct skgraph_router {
     const skgraph_layout *layout;
     uint32 discrete;
     int parts;
-    cut cuts[FLEXIBLE_ARRAY_MEMBER];
+    int64 rows_each;
+    node nodes[FLEXIBLE_ARRAY_MEMBER];
 };
 
 void skgraph_take_sample(skgraph_sample *sample, const skgraph_layout *layout,
@@ -30,66 +26,54 @@ void skgraph_take_sample(skgraph_sample *sample, const skgraph_layout *layout,
     sample->scheme = layout->number;
 }
 
-static void learn(const skgraph_router *router, cut *at, skgraph_member *members, int count,
+static void learn(const skgraph_router *router, node *at, skgraph_member *members, int count,
                   int parts, int depth) {
     int left;
 
-    if (parts < 2 || count < 2)
+    if (parts < 2)
         return;
-    if (skgraph_part_by_column(members, count, router->discrete, depth, &at->parting)) {
-        at->kind = BY_COLUMN;
-        left = at->parting.cut;
-        at->left_parts = Max(1, Min((parts * left + count / 2) / count, parts - 1));
-    } else {
-        at->kind = BY_SKETCH;
-        at->left_parts = parts / 2;
-        left = count * at->left_parts / parts;
-        skgraph_bisect(members, count, router->layout->sketch_bytes, &at->poles);
-        skgraph_cut(members, count, left);
-        at->median = PG_INT32_MAX;
-        for (int i = left; i < count; i++)
-            at->median = Min(at->median, members[i].side);
+    if (!skgraph_part_by_column(members, count, router->discrete, depth, &at->parting)) {
+        at->cells = skgraph_learn_cells(members, count, router->layout->sketch_bytes, parts,
+                                        router->rows_each);
+        return;
     }
+    left = at->parting.cut;
+    at->left_parts = Max(1, Min((parts * left + count / 2) / count, parts - 1));
     learn(router, at + 1, members, left, at->left_parts, depth + 1);
     learn(router, at + at->left_parts, members + left, count - left, parts - at->left_parts,
           depth + 1);
 }
 
 skgraph_router *skgraph_make_router(const skgraph_layout *layout, uint32 discrete,
-                                    const skgraph_sample *samples, int count, int parts) {
-    skgraph_router *router = palloc0(offsetof(skgraph_router, cuts) + parts * sizeof(cut));
+                                    const skgraph_sample *samples, int count, int parts,
+                                    int64 rows) {
+    skgraph_router *router = palloc0(offsetof(skgraph_router, nodes) + parts * sizeof(node));
     skgraph_member *members = palloc(count * sizeof(skgraph_member));
     int own = 0;
 
     router->layout = layout;
     router->discrete = discrete;
     router->parts = parts;
+    router->rows_each = rows / parts;
     for (int i = 0; i < count; i++)
         if (samples[i].scheme == layout->number)
             members[own++] =
                 (skgraph_member){.sketch = samples[i].sketch, .codes = samples[i].codes};
-    learn(router, router->cuts, members, own, parts, 0);
+    learn(router, router->nodes, members, own, parts, 0);
     pfree(members);
     return router;
 }
 
-static bool goes_right(cut *at, const skgraph_member *member) {
-    int32 side;
-
-    if (at->kind == BY_COLUMN)
-        return member->codes[at->parting.column] >= at->parting.least_right;
-    side = skgraph_side_of(&at->poles, member->sketch);
-    return side == at->median ? (at->turn = !at->turn) : side > at->median;
-}
-
 int skgraph_route(skgraph_router *router, const skgraph_member *member) {
-    cut *at = router->cuts;
+    const node *at = router->nodes;
     int first = 0;
 
-    for (int parts = router->parts; parts > 1 && at->kind != NO_CUT;) {
+    for (int parts = router->parts; parts > 1;) {
         int left = at->left_parts;
 
-        if (goes_right(at, member)) {
+        if (at->cells)
+            return first + skgraph_enter_cell(at->cells, member->sketch);
+        if (member->codes[at->parting.column] >= at->parting.least_right) {
             first += left;
             parts -= left;
             at += left;
@@ -99,4 +83,11 @@ int skgraph_route(skgraph_router *router, const skgraph_member *member) {
         }
     }
     return first;
+}
+
+void skgraph_free_router(skgraph_router *router) {
+    for (int i = 0; i < router->parts; i++)
+        if (router->nodes[i].cells)
+            pfree(router->nodes[i].cells);
+    pfree(router);
 }

@@ -1,10 +1,10 @@
-/* A tree of cuts, learned from a sample, that sends like rows to the same of several parts. */
+/* Sends like rows to the same of several parts, as it has learned from a sample. */
 #ifndef RBIR_SKGRAPH_BUILD_ROUTER_H
 #define RBIR_SKGRAPH_BUILD_ROUTER_H
 
-#include "skgraph/storage/cluster.h"
+#include "skgraph/build/cells.h"
 
-#define SKGRAPH_MOST_PARTS 256
+#define SKGRAPH_MOST_PARTS SKGRAPH_MOST_CELLS
 #define SKGRAPH_MOST_SAMPLES 8192
 
 typedef struct skgraph_sample {
@@ -18,10 +18,11 @@ void skgraph_take_sample(skgraph_sample *sample, const skgraph_layout *layout,
 
 typedef struct skgraph_router skgraph_router;
 
-/* Learns from the samples of its scheme, and the same ones give the same tree. Free it with
- * pfree(). */
+/* For so many rows. Learns from the samples of its scheme, and the same ones give the same. */
 skgraph_router *skgraph_make_router(const skgraph_layout *layout, uint32 discrete,
-                                    const skgraph_sample *samples, int count, int parts);
+                                    const skgraph_sample *samples, int count, int parts,
+                                    int64 rows);
 int skgraph_route(skgraph_router *router, const skgraph_member *member);
+void skgraph_free_router(skgraph_router *router);
 
 #endif

@@ -194,11 +194,12 @@ int skgraph_parts_for(const skgraph_layout *layout, int64 rows, int kilobytes) {
 }
 
 skgraph_dealer *skgraph_begin_dealer(const skgraph_layout *layout, uint32 discrete,
-                                     const skgraph_sample *samples, int count, int parts) {
+                                     const skgraph_sample *samples, int count, int parts,
+                                     int64 rows) {
     skgraph_dealer *dealer =
         palloc(offsetof(skgraph_dealer, parts) + parts * sizeof(skgraph_spool *));
 
-    dealer->router = skgraph_make_router(layout, discrete, samples, count, parts);
+    dealer->router = skgraph_make_router(layout, discrete, samples, count, parts, rows);
     dealer->count = parts;
     for (int i = 0; i < parts; i++)
         dealer->parts[i] = skgraph_begin_spool(layout, discrete);
@@ -212,7 +213,7 @@ void skgraph_deal_row(void *dealer, const skgraph_layout *layout, const skgraph_
 }
 
 void skgraph_end_dealer(skgraph_dealer *dealer) {
-    pfree(dealer->router);
+    skgraph_free_router(dealer->router);
     pfree(dealer);
 }
 
@@ -222,7 +223,8 @@ static skgraph_dealer *deal_out(skgraph_spool *spool, int parts) {
     skgraph_dealer *dealer;
 
     sample_spool(spool, samples, count);
-    dealer = skgraph_begin_dealer(spool->layout, spool->discrete, samples, count, parts);
+    dealer =
+        skgraph_begin_dealer(spool->layout, spool->discrete, samples, count, parts, spool->count);
     pfree(samples);
     skgraph_empty_spool(spool, skgraph_deal_row, dealer);
     return dealer;

@@ -32,7 +32,8 @@ typedef struct skgraph_dealer {
 } skgraph_dealer;
 
 skgraph_dealer *skgraph_begin_dealer(const skgraph_layout *layout, uint32 discrete,
-                                     const skgraph_sample *samples, int count, int parts);
+                                     const skgraph_sample *samples, int count, int parts,
+                                     int64 rows);
 void skgraph_deal_row(void *dealer, const skgraph_layout *layout, const skgraph_member *member);
 
 /* The caller has drained the parts. */

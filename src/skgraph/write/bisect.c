@@ -10,12 +10,19 @@
 #define PREFETCH_AHEAD 8
 #define INTERRUPT_INTERVAL 65536
 
-int32 skgraph_side_of(const skgraph_poles *poles, const uint8 *sketch) {
+/* The centroids of the two halves. */
+typedef struct pole_pair {
+    int bytes;
+    uint8 first[RBIR_MAX_SKETCH_BYTES];
+    uint8 second[RBIR_MAX_SKETCH_BYTES];
+} pole_pair;
+
+static int32 side_of(const pole_pair *poles, const uint8 *sketch) {
     return RBIR_KERNEL(rbir_l1)(sketch, poles->first, poles->bytes) -
            RBIR_KERNEL(rbir_l1)(sketch, poles->second, poles->bytes);
 }
 
-static int take_sides(skgraph_member *members, int count, const skgraph_poles *poles) {
+static int take_sides(skgraph_member *members, int count, const pole_pair *poles) {
     int negative = 0;
 
     for (int i = 0; i < count; i++) {
@@ -25,7 +32,7 @@ static int take_sides(skgraph_member *members, int count, const skgraph_poles *p
             __builtin_prefetch(members[i + PREFETCH_AHEAD].sketch);
             __builtin_prefetch(members[i + PREFETCH_AHEAD].sketch + poles->bytes - 1);
         }
-        members[i].side = skgraph_side_of(poles, members[i].sketch);
+        members[i].side = side_of(poles, members[i].sketch);
         negative += members[i].side < 0;
     }
     return negative;
@@ -47,7 +54,8 @@ static const uint8 *farthest_from(const uint8 *point, const skgraph_member *memb
     return farthest;
 }
 
-int skgraph_bisect(skgraph_member *members, int count, int bytes, skgraph_poles *poles) {
+int skgraph_bisect(skgraph_member *members, int count, int bytes) {
+    pole_pair poles = {.bytes = bytes};
     skgraph_member sample[SAMPLE_SIZE];
     int size = Min(count, SAMPLE_SIZE);
 
@@ -55,21 +63,20 @@ int skgraph_bisect(skgraph_member *members, int count, int bytes, skgraph_poles 
         elog(ERROR, "cannot bisect %d rows", count);
     for (int i = 0; i < size; i++)
         sample[i] = members[(int64)i * count / size];
-    poles->bytes = bytes;
-    memcpy(poles->first, farthest_from(members[0].sketch, sample, size, bytes), bytes);
-    memcpy(poles->second, farthest_from(poles->first, sample, size, bytes), bytes);
+    memcpy(poles.first, farthest_from(members[0].sketch, sample, size, bytes), bytes);
+    memcpy(poles.second, farthest_from(poles.first, sample, size, bytes), bytes);
 
     /* Two-means, with the first round cut at the median so that an outlier keeps no pole. */
     for (int round = 0; round < ROUNDS; round++) {
-        int cut = take_sides(sample, size, poles);
+        int cut = take_sides(sample, size, &poles);
 
         if (round == 0 || cut <= 0 || cut >= size)
             cut = size / 2;
         skgraph_cut(sample, size, cut);
-        skgraph_find_centroid(sample, cut, bytes, poles->first);
-        skgraph_find_centroid(sample + cut, size - cut, bytes, poles->second);
+        skgraph_find_centroid(sample, cut, bytes, poles.first);
+        skgraph_find_centroid(sample + cut, size - cut, bytes, poles.second);
     }
-    return take_sides(members, count, poles);
+    return take_sides(members, count, &poles);
 }
 
 #define ST_SORT sort_by_column

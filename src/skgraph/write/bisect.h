@@ -4,18 +4,11 @@
 
 #include "skgraph/storage/cluster.h"
 
-/* The centroids of the two halves. */
-typedef struct skgraph_poles {
-    int bytes;
-    uint8 first[RBIR_MAX_SKETCH_BYTES];
-    uint8 second[RBIR_MAX_SKETCH_BYTES];
-} skgraph_poles;
-
-/* Negative nearer the first pole, positive nearer the second. */
-int32 skgraph_side_of(const skgraph_poles *poles, const uint8 *sketch);
-
-/* Finds the poles of two or more members, sets their sides, and counts the negative ones. */
-int skgraph_bisect(skgraph_member *members, int count, int bytes, skgraph_poles *poles);
+/*
+ * Finds the centroids of two halves of two or more members. Sets each one's side, which is negative
+ * nearer the first centroid, and counts the negative ones.
+ */
+int skgraph_bisect(skgraph_member *members, int count, int bytes);
 
 typedef struct skgraph_parting {
     int column;

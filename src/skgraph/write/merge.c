@@ -162,7 +162,6 @@ static void divide(merging *work, skgraph_member *members, int count, int depth)
     const skgraph_layout *layout = work->layout;
     int64 rows = 0, before = 0, groups;
     skgraph_parting parting;
-    skgraph_poles poles;
     int cut = 0;
 
     check_stack_depth();
@@ -173,7 +172,7 @@ static void divide(merging *work, skgraph_member *members, int count, int depth)
         return;
     }
     if (!skgraph_part_by_column(members, count, work->index->columns.discrete, depth, &parting)) {
-        skgraph_bisect(members, count, layout->sketch_bytes, &poles);
+        skgraph_bisect(members, count, layout->sketch_bytes);
         qsort(members, count, sizeof(skgraph_member), compare_sides);
     }
     groups = (rows + layout->built_rows - 1) / layout->built_rows;

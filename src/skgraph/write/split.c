@@ -34,11 +34,10 @@ static int divide(skgraph_index *index, const skgraph_layout *layout, skgraph_me
     uint32 turn = hash_bytes((const unsigned char *)&members[0].row.tid, sizeof(ItemPointerData));
     int count = layout->capacity, cut;
     skgraph_parting parting;
-    skgraph_poles poles;
 
     if (skgraph_part_by_column(members, count, index->columns.discrete, turn, &parting))
         return parting.cut;
-    cut = skgraph_bisect(members, count, layout->sketch_bytes, &poles);
+    cut = skgraph_bisect(members, count, layout->sketch_bytes);
     cut = Max(count / LEAST_PART, Min(cut, count - count / LEAST_PART));
     skgraph_cut(members, count, cut);
     return cut;
