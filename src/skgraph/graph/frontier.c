@@ -15,6 +15,8 @@
 /* Later clusters mostly lead to pages that are known, so only one in so many is followed. */
 #define ALL_FOLLOWED 64
 #define FOLLOWED_PART 8
+/* So many together, that their pages can be fetched side by side. */
+#define FOLLOWED_TOGETHER 8
 #define FIRST_ROOM 8192
 
 struct skgraph_frontier {
@@ -27,6 +29,8 @@ struct skgraph_frontier {
     uint32 ranked_pages, taken;
     bool *is_ranked;
     skgraph_queue *queue;
+    int due_count;
+    uint32 due[FOLLOWED_TOGETHER]; /* clusters whose edges are still to follow */
 };
 
 int64 skgraph_frontier_bytes(uint32 clusters) {
@@ -79,20 +83,36 @@ static void rank_pages(skgraph_frontier *frontier, const uint32 *pages, uint32 c
         rank_page(frontier, pages[i], i + 1 < count ? find_entries(frontier, pages[i + 1]) : NULL);
 }
 
-static void follow(skgraph_frontier *frontier, uint32 item) {
-    skgraph_queued *from = &frontier->queue->items[item];
-    uint32 pages[SKGRAPH_EDGES], count = 0;
+static void follow_due(skgraph_frontier *frontier) {
+    uint32 pages[FOLLOWED_TOGETHER * SKGRAPH_EDGES], count = 0;
     skgraph_entry entry;
+
+    while (frontier->due_count > 0) {
+        skgraph_read_entry(frontier->index, frontier->layout, frontier->due[--frontier->due_count],
+                           &entry);
+        for (int i = 0; i < SKGRAPH_EDGES; i++) {
+            pages[count] = entry.edges[i] / SKGRAPH_DIRECTORY_FANOUT;
+            count += entry.edges[i] < frontier->clusters && claim_page(frontier, pages[count]);
+        }
+    }
+    rank_pages(frontier, pages, count);
+}
+
+/* Once so many clusters are due. */
+static void follow(skgraph_frontier *frontier, uint32 item, int together) {
+    skgraph_queued *from = &frontier->queue->items[item];
+    const skgraph_entry *entry;
 
     if (from->is_followed || frontier->ranked_pages == frontier->pages)
         return;
     from->is_followed = true;
-    skgraph_read_entry(frontier->index, frontier->layout, from->cluster, &entry);
-    for (int i = 0; i < SKGRAPH_EDGES; i++) {
-        pages[count] = entry.edges[i] / SKGRAPH_DIRECTORY_FANOUT;
-        count += entry.edges[i] < frontier->clusters && claim_page(frontier, pages[count]);
+    frontier->due[frontier->due_count++] = from->cluster;
+    if (frontier->due_count == together) {
+        follow_due(frontier);
+    } else if ((entry = skgraph_prefetch_entry(frontier->index, from->cluster))) {
+        __builtin_prefetch(&entry->edges[0]);
+        __builtin_prefetch(&entry->edges[SKGRAPH_EDGES - 1]);
     }
-    rank_pages(frontier, pages, count);
 }
 
 /* Ranks so many pages, evenly spread. */
@@ -142,7 +162,7 @@ static void descend(skgraph_frontier *frontier) {
         least = Min(least, queue->items[item].l1);
         queue->items[item].next = passed;
         passed = item;
-        follow(frontier, item);
+        follow(frontier, item, 1);
     }
     while ((item = passed)) {
         passed = queue->items[item].next;
@@ -185,7 +205,7 @@ bool skgraph_next_cluster(skgraph_frontier *frontier, uint32 *cluster, BlockNumb
     *block = frontier->queue->items[item].block;
     *l1 = frontier->queue->items[item].l1;
     if (++frontier->taken <= ALL_FOLLOWED || frontier->taken % FOLLOWED_PART == 0)
-        follow(frontier, item);
+        follow(frontier, item, FOLLOWED_TOGETHER);
     return true;
 }
 
