@@ -258,8 +258,9 @@ def test_a_cursor_scrolls_and_rewinds(module_db, q):
             assert sorted(module_db.execute(f"{fetch} IN c")) == expected
 
 
-@pytest.mark.parametrize("leader", ["on", "off"])
-def test_workers_sort(module_db, q, leader):
+@pytest.mark.parametrize(("leader", "tuple_cost"), [("on", 0), ("off", 0), ("on", 1)])
+def test_workers_sort(module_db, q, leader, tuple_cost):
+    """Even if gathering all rows would be dear, since the LIMIT takes only a few."""
     statement = search(q, NEAR_AND_FAR)
     with settings(
         module_db,
@@ -267,7 +268,7 @@ def test_workers_sort(module_db, q, leader):
         parallel_leader_participation=leader,
         min_parallel_table_scan_size=0,
         parallel_setup_cost=0,
-        parallel_tuple_cost=0,
+        parallel_tuple_cost=tuple_cost,
     ):
         sort = children_of_fallback(module_db, statement)[1]
         assert (sort["Node Type"], sort["Actual Loops"]) == ("Gather Merge", 1)

@@ -10,15 +10,24 @@
 #include "skgraph/plan/repeatable.h"
 #include "skgraph/plan/table_fallback.h"
 
-/* Of those that use no skgraph scan's order, or NULL. */
-static Path *cheapest_other(PlannerInfo *root, const RelOptInfo *rows) {
+/*
+ * Of those that use no skgraph scan's order, or NULL. What is wanted is a share of the rows, or
+ * from 1 on a number, and 0 is all. Workers often pay only if few of their rows are gathered.
+ */
+static Path *cheapest_other(PlannerInfo *root, const RelOptInfo *rows, double wanted) {
+    Path *best = NULL;
     ListCell *cell;
 
-    foreach (cell, rows->pathlist)
-        if (!rbir_is_disabled((Path *)lfirst(cell)) &&
-            skgraph_find_ordered_scans(root, (Path **)&lfirst(cell)).places == NIL)
-            return lfirst(cell);
-    return NULL;
+    foreach (cell, rows->pathlist) {
+        Path *path = lfirst(cell);
+
+        if (rbir_is_disabled(path) || skgraph_find_ordered_scans(root, &path).places != NIL)
+            continue;
+        if (!best || compare_fractional_path_costs(path, best,
+                                                   wanted < 1 ? wanted : wanted / best->rows) < 0)
+            best = path;
+    }
+    return best;
 }
 
 static Path *fallback_of(PlannerInfo *root, Path *scan, Path *sort) {
@@ -63,7 +72,8 @@ static void add_fallback(PlannerInfo *root, Path **place, const skgraph_ordered_
 }
 
 void skgraph_add_fallbacks(PlannerInfo *root, RelOptInfo *input, RelOptInfo *ordered) {
-    Path *sort = cheapest_other(root, ordered), *other = sort ? NULL : cheapest_other(root, input);
+    Path *sort = cheapest_other(root, ordered, root->tuple_fraction);
+    Path *other = sort ? NULL : cheapest_other(root, input, 0);
     ListCell *cell;
 
     foreach (cell, ordered->pathlist) {
@@ -90,7 +100,7 @@ static Path **ordered_input_of(Path *path) {
 }
 
 void skgraph_add_fallbacks_below(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output) {
-    Path *other = cheapest_other(root, input);
+    Path *other = cheapest_other(root, input, 0);
     ListCell *cell;
 
     foreach (cell, output->pathlist) {
