@@ -2,9 +2,8 @@
 #include "cli/base/parallel.h"
 
 #include <stdatomic.h>
-#include <stdint.h>
-#include <unistd.h>
 
+#include "cli/base/memory.h"
 #include "cli/base/options.h"
 
 #define WORKSPACE_ALIGNMENT 64
@@ -23,9 +22,7 @@ typedef struct tasks {
 static int jobs;
 
 int cli_jobs(void) {
-    int64_t memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-
-    return jobs ? jobs : (int)CLAMP(memory / BYTES_PER_JOB, 1, g_get_num_processors());
+    return jobs ? jobs : (int)CLAMP(cli_memory_bytes() / BYTES_PER_JOB, 1, g_get_num_processors());
 }
 
 void cli_parse_jobs(const char *text) {

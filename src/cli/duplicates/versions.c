@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 
+#include "cli/base/memory.h"
 #include "cli/base/parallel.h"
 #include "cli/duplicates/region_index.h"
 #include "compare/summary/mosaic.h"
@@ -26,8 +27,9 @@
 #define SETS_PER_STATEMENT 4096
 /* It costs nothing, and has an ordinary library take the same steps as one that is too large. */
 #define FIRST_BLOCK_SETS 16
-/* Whatever the machine has, since a container may be allowed far less. */
-#define MOST_BLOCK_BYTES (256 << 20)
+/* Every earlier picture asks each block again, so blocks are as large as the memory allows. */
+#define MEMORY_SHARE 4
+#define MOST_BLOCK_BYTES (INT64_C(8) << 30)
 
 /* A round's searches do not know of each other's edits, so it ends once it has found this many. */
 #define HITS_PER_ROUND 256
@@ -213,7 +215,8 @@ static void find_edits_in(matching *self, const block *indexed) {
 }
 
 void cli_match_versions(cli_connection *connection, const GPtrArray *versions) {
-    gint64 most_entries = MOST_BLOCK_BYTES / CLI_INDEXED_ENTRY_BYTES;
+    gint64 most_entries =
+        MIN(cli_memory_bytes() / MEMORY_SHARE, MOST_BLOCK_BYTES) / (gint64)CLI_INDEXED_ENTRY_BYTES;
     g_autofree searcher *searchers = g_new(searcher, cli_jobs());
     g_autoptr(GArray) hits = g_array_new(false, false, sizeof(hit));
     matching self = {.connection = connection,
