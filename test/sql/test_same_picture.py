@@ -191,8 +191,11 @@ def test_chroma_that_was_spread_over_an_odd_width(same):
 
     def spotted(color):
         picture = PHOTO.copy()
-        picture.paste((220, 40, 40), (570, 100, 580, 110))
-        picture.paste(color, (500, 340, 508, 348))
+        picture.paste((220, 40, 40), (570, 200, 580, 210))
+        for left in range(440, 590, 24):
+            picture.paste((144, 120, 128), (left, 40, left + 12, 120))
+            picture.paste((112, 136, 128), (left + 12, 40, left + 24, 120))
+        picture.paste(color, (500, 340, 514, 354))
         return picture
 
     luma, *chroma = spotted((128,) * 3).convert("YCbCr").split()
@@ -201,6 +204,7 @@ def test_chroma_that_was_spread_over_an_odd_width(same):
     copy = jpeg(Image.merge("YCbCr", planes), 90)
     assert same(png(spotted((128,) * 3)), copy)
     assert not same(png(spotted((190, 104, 90))), copy)
+    assert not same(png(spotted((140, 122, 128))), copy)
 
 
 def test_two_copies_of_which_one_had_its_size_rounded(same):

@@ -143,45 +143,54 @@ static rbir_misfit_tally tally_of(rbir_overlay *self, rbir_channel channel) {
 }
 
 /* A codec's chroma is too far off in the pixels, so it must be known by its coefficients. */
-static bool chroma_fits(rbir_overlay *self, rbir_misfit_verdict luma, bool *is_exact) {
-    bool fits = true;
+static rbir_misfit_verdict judge_chroma(rbir_overlay *self, rbir_misfit_verdict luma) {
+    rbir_misfit_verdict both = {.fits = true};
 
-    *is_exact = false;
     if (self->copy->reading->is_lossy
             ? !self->blocks[RBIR_CB].values || !self->blocks[RBIR_CR].values
             : !luma.is_close || rbir_other_frame(self, self->copy)->reading->is_lossy)
-        return true;
-    *is_exact = true;
-    for (rbir_channel channel = RBIR_CB; channel <= RBIR_CR && fits; channel++) {
+        return both;
+    both.is_exact = true;
+    for (rbir_channel channel = RBIR_CB; channel <= RBIR_CR; channel++) {
         rbir_misfit_tally tally = tally_of(self, channel);
         rbir_misfit_verdict verdict = rbir_judge_chroma_misfits(&tally, luma);
 
-        fits = verdict.fits;
-        *is_exact &= verdict.is_exact;
+        both.fits &= verdict.fits;
+        both.is_exact &= verdict.fits && verdict.is_exact;
+        both.usual_peak += verdict.usual_peak / 2;
     }
-    return fits;
+    return both;
 }
 
 /* FFmpeg spreads the chroma of an odd side evenly, where JPEG has its last sample jut out. */
-static bool is_spread_chroma_exact(rbir_overlay *self, rbir_misfit_verdict luma) {
+static bool spread_chroma(rbir_overlay *self) {
     const rbir_raster *shrunk = self->shrunk;
     rbir_raster *spread = &self->buffers[RBIR_SPREAD];
     rbir_resize_method method = rbir_stretching(RBIR_FILTER_CUBIC, shrunk, shrunk);
     int32_t sides[] = {shrunk->width, shrunk->height};
-    bool is_exact = false;
 
     for (int axis = 0; axis < 2; axis++)
         method.step[axis] =
             (double)sides[axis] / rbir_round_up(sides[axis], self->blocks[RBIR_CB].span[axis]);
-    if (!self->prediction.is_resized || !self->blocks[RBIR_CB].values || !luma.is_close ||
-        method.step[0] * method.step[1] == 1 ||
-        !rbir_size_buffer(self, spread, sides[0], sides[1]) ||
-        !rbir_resize_whole(self, &method, shrunk, spread))
-        return false;
-    self->prediction.predicted = spread;
-    is_exact = chroma_fits(self, luma, &is_exact) && is_exact;
-    self->prediction.predicted = shrunk;
-    return is_exact;
+    return self->prediction.is_resized && self->blocks[RBIR_CB].values &&
+           method.step[0] * method.step[1] < 1 &&
+           rbir_size_buffer(self, spread, sides[0], sides[1]) &&
+           rbir_resize_whole(self, &method, shrunk, spread);
+}
+
+/* The wrong way misfits along every colored edge, which would hide a change. */
+static rbir_misfit_verdict judge_chroma_both_ways(rbir_overlay *self, rbir_misfit_verdict luma) {
+    rbir_misfit_verdict plain = judge_chroma(self, luma);
+
+    if (plain.is_exact || !luma.is_close || !spread_chroma(self))
+        return plain;
+    self->prediction.predicted = &self->buffers[RBIR_SPREAD];
+
+    rbir_misfit_verdict spread = judge_chroma(self, luma);
+
+    self->prediction.predicted = self->shrunk;
+    return spread.is_exact || (!spread.fits && spread.usual_peak < plain.usual_peak) ? spread
+                                                                                     : plain;
 }
 
 bool rbir_is_exact_enlargement(rbir_overlay *self) {
@@ -215,23 +224,22 @@ static bool copy_agrees(rbir_overlay *self) {
     rbir_misfit_tally tally = tally_of(self, RBIR_Y);
     rbir_misfit_verdict verdict =
         rbir_judge_misfits(&tally, is_lost_to_palette ? &as_gif : self->copy->reading, other);
-
+    rbir_misfit_verdict chroma = verdict.fits ? judge_chroma_both_ways(self, verdict) : verdict;
     rbir_loss loss = {.is_exact = {verdict.is_exact},
                       .hidden_multiple = self->is_copy_paletted ? 1 : verdict.hidden_multiple,
                       .is_certain = verdict.is_certain,
                       .print_kept = 1};
 
-    bool fits = verdict.fits && chroma_fits(self, verdict, &loss.is_exact[1]);
-
-    if (verdict.fits && !(fits && loss.is_exact[1]) && is_spread_chroma_exact(self, verdict))
-        fits = loss.is_exact[1] = true;
-    if (!fits) {
+    if (!chroma.fits) {
         /* Shrinking an enlargement leaves its rounding in the misfit. */
-        if (tally.peaks[0] > MOST_ENLARGED_PEAK || !rbir_is_exact_enlargement(self) ||
-            !chroma_fits(self, (rbir_misfit_verdict){.is_close = true}, &loss.is_exact[1]))
+        if (tally.peaks[0] > MOST_ENLARGED_PEAK || !rbir_is_exact_enlargement(self))
+            return false;
+        chroma = judge_chroma(self, (rbir_misfit_verdict){.is_close = true});
+        if (!chroma.fits)
             return false;
         loss.is_exact[0] = true;
     }
+    loss.is_exact[1] = chroma.is_exact;
     self->is_exact = loss.is_exact[0];
     if (is_lost_to_palette)
         rbir_add_loss(&loss, &as_gif, 1);

@@ -185,7 +185,8 @@ rbir_misfit_verdict rbir_judge_chroma_misfits(const rbir_misfit_tally *tally,
     bool stands_out = luma.is_close && exceeds(tally->peaks[0], for_chroma, tally->peaks[FIFTH]);
 
     return (rbir_misfit_verdict){.fits = !stands_out && tone_shift(tally) <= most_shift,
-                                 .is_exact = luma.is_close && is_exact(tally)};
+                                 .is_exact = luma.is_close && is_exact(tally),
+                                 .usual_peak = tally->peaks[FIFTH]};
 }
 
 rbir_misfit_verdict rbir_judge_misfits(const rbir_misfit_tally *tally, const rbir_reading *copy,
