@@ -11,7 +11,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageFilter, ImageOps
 
 import pictures
 import raw_files
@@ -161,6 +161,68 @@ def test_contours_and_dithering_are_no_detail(rbir, tmp_path):
     scan = grainy(payment(7).point(lambda level: level * 243 // 255), Random(1), 1)
     pairs.append((png(scan), png(of_bits(scan, 6))))
     pairs.append(tuple(png(of_bits(pictures.photo(30), bits)) for bits in (6, 5)))
+    assert_each_source_is_kept(rbir, tmp_path, pairs)
+
+
+def test_a_webp_is_kept_before_its_exports(rbir, tmp_path):
+    """Its steps are unknown, like those of a phone's HEIC."""
+
+    def on_white(number):
+        sheet = Image.new("RGB", (400, 300), "white")
+        sheet.paste(pictures.photo(number).resize((100, 100)), (40 * number, 90))
+        return sheet
+
+    exports = [
+        (pictures.photo, lambda photo: jpeg(photo, 95)),
+        (pictures.photo, lambda photo: jpeg(photo, 100)),
+        (pictures.photo, lambda photo: jpeg(pictures.decode(jpeg(photo, 60)), 95)),
+        (on_white, lambda photo: png(photo.quantize())),
+    ]
+    pairs = []
+    for scene, export in exports:
+        source = webp(grainy(scene(len(pairs)), Random(1), 3 * (scene is not on_white)), 90)
+        pairs.append((source, export(pictures.decode(source).convert("RGB"))))
+    assert_each_source_is_kept(rbir, tmp_path, pairs)
+
+
+def test_a_coarse_jpeg_is_kept_before_its_webp(rbir, tmp_path):
+    sources = [jpeg(grainy(pictures.photo(n), Random(n), 14), 40) for n in range(3)]
+    pairs = [(one, webp(pictures.decode(one), 85)) for one in sources]
+    assert_each_source_is_kept(rbir, tmp_path, pairs)
+
+
+def test_a_codecs_noise_is_no_detail(rbir, tmp_path):
+    """Nothing proves which came first, so the age decides."""
+    cases = [
+        (lambda photo: jpeg(photo, 92), lambda photo: png(pictures.decode(webp(photo, 85)))),
+        (lambda photo: webp(photo, 85), lambda photo: webp(photo, 80)),
+    ]
+    expected = []
+    for number, (encoder, copier) in enumerate(cases * 2):
+        source = encoder(grainy(pictures.photo(number), Random(number), 3))
+        copy = copier(pictures.decode(source))
+        expected.append(
+            [
+                dated(tmp_path / f"{number} source", source, 2010),
+                dated(tmp_path / f"{number}", copy, 2020),
+            ]
+        )
+    rbir.run("load", tmp_path)
+    assert sorted(groups_of(rbir)) == expected
+
+
+def test_a_soft_photo_is_kept_before_a_slightly_smaller_copy(rbir, tmp_path):
+    sources = [jpeg(pictures.photo(n).filter(ImageFilter.GaussianBlur(1)), 90) for n in range(2)]
+    pairs = [(one, png(pictures.decode(one).resize((345, 230)))) for one in sources]
+    assert_each_source_is_kept(rbir, tmp_path, pairs)
+
+
+def test_print_is_kept_before_its_finest_jpegs(rbir, tmp_path):
+    screens = [
+        written(Image.new("RGB", (200 + 40 * n, 120), "white"), (9, 9), "Paid 12.50", 24, (0, 0, 0))
+        for n in range(3)
+    ]
+    pairs = [(png(one), jpeg(one, q)) for one, q in zip(screens, (95, 97, 98), strict=True)]
     assert_each_source_is_kept(rbir, tmp_path, pairs)
 
 

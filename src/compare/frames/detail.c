@@ -172,6 +172,11 @@ static int lead_when_resized(rbir_overlay *overlay, rbir_surplus larger, rbir_su
         return -1;
     if (adds_detail(larger))
         return smaller.count > CLEAR_FACTOR * larger.count ? -1 : 1;
+    /* A soft picture has little to lose, but shrinking it is still predicted more closely. */
+    if (overlay->is_exact && larger.error > smaller.error && !adds_detail(smaller) &&
+        ((smaller.error <= ROUNDING_ERROR && larger.error > ROUNDING_ERROR) ||
+         !rbir_is_exact_enlargement(overlay)))
+        return 1;
     /* If the smaller is soft as well, either may have come first. */
     return adds_detail(smaller) || smaller.sharpness > LEAST_SHARPNESS ? -1 : 0;
 }
@@ -183,6 +188,13 @@ static int lead_over_rounded(rbir_overlay *overlay, rbir_surplus larger, rbir_su
     return 2 * larger.error < smaller.error || rbir_is_exact_enlargement(overlay) ? -1 : 1;
 }
 
+/* Whether a JPEG's values are nearer to the other's than saving leaves them. Clipping takes much of
+ * the rounding out of print. */
+static bool is_unrounded(rbir_surplus surplus, const survey *other) {
+    return surplus.rounding < FINER_EXPORT_ROUNDING ||
+           (surplus.rounding < EXPORT_ROUNDING && !RBIR_KERNEL(rbir_is_plain)(other->raster));
+}
+
 /*
  * A JPEG's values were moved by rounding, unless the other file has them from that JPEG. An export
  * of another lossy file has its very pixels.
@@ -192,7 +204,8 @@ static bool is_source(const survey *self, const survey *other, rbir_surplus surp
         return self->reading->quantization[0][1] >= 2 * other->reading->quantization[0][1] &&
                surplus.rounding < FINER_EXPORT_ROUNDING;
     if (rbir_names_steps(self->reading))
-        return surplus.rounding < EXPORT_ROUNDING;
+        return rbir_is_lossy(other->reading) ? surplus.rounding < EXPORT_ROUNDING
+                                             : is_unrounded(surplus, other);
     return self->reading->is_lossy && !rbir_is_lossy(other->reading) &&
            surplus.error < EXPORT_ERROR;
 }
@@ -217,15 +230,13 @@ static bool leads(const survey *self, const survey *other, rbir_surplus own,
         return false;
     /* A codec's step is only a guess, so some of its noise counts. */
     return (adds_detail(own) || adds_detail(of_other)) &&
-           own.count > of_other.count *
-                           (rbir_drops_detail(self->reading) && !rbir_drops_detail(other->reading)
-                                ? CLEAR_FACTOR
-                                : LEAD_FACTOR);
+           own.count >
+               of_other.count * (rbir_drops_detail(self->reading) ? CLEAR_FACTOR : LEAD_FACTOR);
 }
 
 /* The copy is the frame that was predicted from the other. */
-static int lead_at_one_size(const survey *copy, const survey *other, rbir_surplus of_copy,
-                            rbir_surplus of_other, bool is_exact) {
+static int lead_of_copy(const survey *copy, const survey *other, rbir_surplus of_copy,
+                        rbir_surplus of_other, bool is_exact) {
     int coarser = (copy->steps[1] > other->steps[1]) - (copy->steps[1] < other->steps[1]);
     int lead = (of_other.count < FAINT_SURPLUS && is_source(copy, other, of_copy)) -
                (of_copy.count < FAINT_SURPLUS && is_source(other, copy, of_other));
@@ -241,6 +252,58 @@ static int lead_at_one_size(const survey *copy, const survey *other, rbir_surplu
                                       (adds_detail(of_copy) || adds_detail(of_other)))))
         lead = -coarser;
     return lead;
+}
+
+static float count_at_steps_of(const survey *self, const survey *other, rbir_block *blocks) {
+    survey coarser = *self;
+
+    for (int i = 0; i < RBIR_BLOCK_AREA; i++)
+        coarser.steps[i] = rbir_greater(self->steps[i], other->steps[i]);
+    return surplus_over(&coarser, other->raster, blocks).count;
+}
+
+/*
+ * A finer file counts more of any noise, as that of a codec which it has been through. So if the
+ * trailing one is no plain copy, the lead must hold at equal steps.
+ */
+static int confirmed_lead(const survey *leading, const survey *trailing, rbir_block *blocks) {
+    float own = count_at_steps_of(leading, trailing, blocks);
+    float other = count_at_steps_of(trailing, leading, blocks);
+
+    if (other < FAINT_SURPLUS)
+        return 1;
+    if (other > CLEAR_FACTOR * own)
+        return -1;
+    return rbir_drops_detail(trailing->reading) || own > LEAD_FACTOR * other;
+}
+
+/* A codec's step is only a guess, so the JPEG's values must tell. 0 if they do not. */
+static int lead_over_codec(rbir_overlay *overlay, const rbir_frame *frame, const survey *jpeg,
+                           const survey *codec, rbir_surplus surplus, rbir_block *blocks) {
+    if (!rbir_names_steps(jpeg->reading) || !rbir_drops_detail(codec->reading))
+        return 0;
+    if (surplus.rounding >= EXPORT_ROUNDING)
+        return -(surplus.count < FAINT_SURPLUS && rbir_is_saved_from_other(overlay, frame));
+    return is_unrounded(surplus, codec) && count_at_steps_of(codec, jpeg, blocks) < FAINT_SURPLUS;
+}
+
+static int lead_at_one_size(rbir_overlay *overlay, const survey *surveys,
+                            const rbir_surplus *surpluses, rbir_block *blocks) {
+    const rbir_frame *frames[] = {&overlay->larger, &overlay->smaller};
+    int copy = overlay->copy == &overlay->smaller ? SMALLER : LARGER;
+    int jpeg = rbir_names_steps(surveys[LARGER].reading) ? LARGER : SMALLER;
+    int lead = lead_over_codec(overlay, frames[jpeg], &surveys[jpeg], &surveys[!jpeg],
+                               surpluses[jpeg], blocks);
+
+    if (lead != 0)
+        return jpeg == LARGER ? lead : -lead;
+    lead = lead_of_copy(&surveys[copy], &surveys[!copy], surpluses[copy], surpluses[!copy],
+                        overlay->is_exact);
+    if (lead > 0)
+        lead = confirmed_lead(&surveys[copy], &surveys[!copy], blocks);
+    else if (lead < 0 && !overlay->is_exact)
+        lead = -confirmed_lead(&surveys[!copy], &surveys[copy], blocks);
+    return copy == LARGER ? lead : -lead;
 }
 
 static int lead_by_surplus(rbir_overlay *overlay, survey *surveys, rbir_block *blocks) {
@@ -265,12 +328,7 @@ static int lead_by_surplus(rbir_overlay *overlay, survey *surveys, rbir_block *b
     }
     if (is_resized)
         return lead_when_resized(overlay, surpluses[LARGER], surpluses[SMALLER]);
-
-    int copy = overlay->copy == &overlay->smaller ? SMALLER : LARGER;
-
-    return (copy == LARGER ? 1 : -1) * lead_at_one_size(&surveys[copy], &surveys[!copy],
-                                                        surpluses[copy], surpluses[!copy],
-                                                        overlay->is_exact);
+    return lead_at_one_size(overlay, surveys, surpluses, blocks);
 }
 
 /*

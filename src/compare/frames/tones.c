@@ -111,7 +111,8 @@ static colors count_colors(rbir_overlay *overlay, const rbir_raster *raster) {
 
 /* WebP and its like blur an edge between near colors into what looks like a slope. */
 static bool is_drawing(steps sums, const rbir_reading *other) {
-    if (rbir_drops_detail(other) && sums.all < MOST_DRAWN_SHARE * sums.pixels)
+    if (rbir_drops_detail(other) && sums.all < MOST_DRAWN_SHARE * sums.pixels &&
+        sums.ripples > sums.contours + RIPPLES_PER_EDGE * sums.edges)
         return true;
     return sums.ripples > RIPPLES_PER_CONTOUR * sums.contours + RIPPLES_PER_EDGE * sums.edges &&
            sums.grain <= MOST_GRAIN_SHARE * sums.ripples;
