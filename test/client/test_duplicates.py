@@ -185,6 +185,15 @@ def test_a_webp_is_kept_before_its_exports(rbir, tmp_path):
     assert_each_source_is_kept(rbir, tmp_path, pairs)
 
 
+def test_a_captioned_jpeg_is_kept_before_a_copy_with_the_first_steps(rbir, tmp_path):
+    pairs = []
+    for encoder in (png, lambda photo: jpeg(photo, 97)):
+        photo = pictures.decode(jpeg(grainy(pictures.photo(len(pairs)), Random(0), 6), 75))
+        source = encoder(written(photo, (20, 20), "May", 12, (255, 255, 255)))
+        pairs.append((source, jpeg(pictures.decode(source), 75)))
+    assert_each_source_is_kept(rbir, tmp_path, pairs)
+
+
 def test_a_coarse_jpeg_is_kept_before_its_webp(rbir, tmp_path):
     sources = [jpeg(grainy(pictures.photo(n), Random(n), 14), 40) for n in range(3)]
     pairs = [(one, webp(pictures.decode(one), 85)) for one in sources]

@@ -238,13 +238,10 @@ static bool leads(const survey *self, const survey *other, rbir_surplus own,
 static int lead_of_copy(const survey *copy, const survey *other, rbir_surplus of_copy,
                         rbir_surplus of_other, bool is_exact) {
     int coarser = (copy->steps[1] > other->steps[1]) - (copy->steps[1] < other->steps[1]);
-    int lead = (of_other.count < FAINT_SURPLUS && is_source(copy, other, of_copy)) -
-               (of_copy.count < FAINT_SURPLUS && is_source(other, copy, of_other));
+    int lead = leads(copy, other, of_copy, of_other) - leads(other, copy, of_other, of_copy);
 
-    if (lead == 0 && is_exact && coarser > 0 && of_copy.count < FAINT_SURPLUS)
+    if (is_exact && coarser > 0 && of_copy.count < FAINT_SURPLUS)
         return -1;
-    if (lead == 0)
-        lead = leads(copy, other, of_copy, of_other) - leads(other, copy, of_other, of_copy);
     if (lead == 0)
         lead = is_truer(copy, other, of_copy.error) - is_truer(other, copy, of_copy.error);
     /* Print saved again has lost little, but the finer file is still nearer to the original. */
@@ -287,6 +284,16 @@ static int lead_over_codec(rbir_overlay *overlay, const rbir_frame *frame, const
     return is_unrounded(surplus, codec) && count_at_steps_of(codec, jpeg, blocks) < FAINT_SURPLUS;
 }
 
+/*
+ * A JPEG that got a caption, and was then saved with its first steps again, passes for the source
+ * in all but a few blocks. So an export must have every block from it.
+ */
+static bool may_be_export(rbir_overlay *overlay, const rbir_frame *frame) {
+    return !rbir_names_steps(rbir_other_frame(overlay, frame)->reading) ||
+           (rbir_is_lossy(frame->reading) && !rbir_names_steps(frame->reading)) ||
+           rbir_is_exact_export(overlay, frame);
+}
+
 static int lead_at_one_size(rbir_overlay *overlay, const survey *surveys,
                             const rbir_surplus *surpluses, rbir_block *blocks) {
     const rbir_frame *frames[] = {&overlay->larger, &overlay->smaller};
@@ -294,14 +301,23 @@ static int lead_at_one_size(rbir_overlay *overlay, const survey *surveys,
     int jpeg = rbir_names_steps(surveys[LARGER].reading) ? LARGER : SMALLER;
     int lead = lead_over_codec(overlay, frames[jpeg], &surveys[jpeg], &surveys[!jpeg],
                                surpluses[jpeg], blocks);
+    int as_source = 0;
 
     if (lead != 0)
         return jpeg == LARGER ? lead : -lead;
+    for (int side = LARGER; side <= SMALLER; side++)
+        if (surpluses[!side].count < FAINT_SURPLUS &&
+            is_source(&surveys[side], &surveys[!side], surpluses[side]))
+            as_source += side == LARGER ? 1 : -1;
+    if (as_source != 0 && may_be_export(overlay, frames[as_source > 0 ? SMALLER : LARGER]))
+        return as_source;
     lead = lead_of_copy(&surveys[copy], &surveys[!copy], surpluses[copy], surpluses[!copy],
                         overlay->is_exact);
+    if (lead == 0)
+        return -as_source;
     if (lead > 0)
         lead = confirmed_lead(&surveys[copy], &surveys[!copy], blocks);
-    else if (lead < 0 && !overlay->is_exact)
+    else if (!overlay->is_exact)
         lead = -confirmed_lead(&surveys[!copy], &surveys[copy], blocks);
     return copy == LARGER ? lead : -lead;
 }

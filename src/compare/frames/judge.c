@@ -204,6 +204,16 @@ bool rbir_is_exact_enlargement(rbir_overlay *self) {
     return self->is_enlargement;
 }
 
+bool rbir_is_exact_export(rbir_overlay *self, const rbir_frame *frame) {
+    if (!rbir_predict_saving(self, frame))
+        return false;
+
+    rbir_misfit_tally tally = tally_of(self, RBIR_Y);
+
+    return rbir_judge_misfits(&tally, frame->reading, rbir_other_frame(self, frame)->reading)
+        .is_exact;
+}
+
 static bool copy_agrees(rbir_overlay *self) {
     static const rbir_reading as_gif = {.format = "gif"};
     const rbir_prediction *prediction = &self->prediction;

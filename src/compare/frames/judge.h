@@ -10,4 +10,7 @@ bool rbir_frames_are_same(rbir_overlay *self);
  */
 bool rbir_is_exact_enlargement(rbir_overlay *self);
 
+/* Of frames of one size: whether saving the other gives this one's luma. It becomes the copy. */
+bool rbir_is_exact_export(rbir_overlay *self, const rbir_frame *frame);
+
 #endif

@@ -135,7 +135,11 @@ bool rbir_predict_enlargement(rbir_overlay *self) {
            predict_by_resizing(self, &self->larger, &self->buffers[RBIR_ENLARGED], CLOSE_FIT);
 }
 
+bool rbir_predict_saving(rbir_overlay *self, const rbir_frame *frame) {
+    return begin(self, frame, rbir_other_frame(self, frame)->raster);
+}
+
 bool rbir_is_saved_from_other(rbir_overlay *self, const rbir_frame *frame) {
-    return begin(self, frame, rbir_other_frame(self, frame)->raster) &&
+    return rbir_predict_saving(self, frame) &&
            rbir_fit_correction(&self->prediction) <= CERTAIN_FIT;
 }

@@ -14,4 +14,7 @@ bool rbir_predict_enlargement(rbir_overlay *self);
 /* For frames of one size: whether saving the other surely gives this one. It becomes the copy. */
 bool rbir_is_saved_from_other(rbir_overlay *overlay, const rbir_frame *frame);
 
+/* Takes this one of two frames of one size for the copy, with no correction. */
+bool rbir_predict_saving(rbir_overlay *self, const rbir_frame *frame);
+
 #endif
