@@ -177,7 +177,7 @@ def train(terms: Floats, random: np.random.Generator) -> None:
         array("static const int32_t rbir_sketch_offsets[]", np.array([*map(choose_offset, sums)])),
     ]
     job = "The groups of scheme photo's sketch."
-    write_tables("sketch_tables.h", "scheme/photo/sketch.h", job, definitions, "train/sketch.py")
+    write_tables("sketch_tables.h", "scheme/photo/photo.h", job, definitions, "train/sketch.py")
 
 
 def main(folders: list[str]) -> None:

@@ -91,7 +91,9 @@ def main() -> None:
 
     kinds = pattern_kinds(sources["imagenet"].photos.coarse_patterns)
     definition = array("const uint8_t rbir_pattern_kinds[RBIR_NEIGHBOR_SETS]", kinds)
-    write_tables("pattern_tables.c", "scheme/photo/patterns.h", "The kinds of pattern.", [definition])
+    write_tables(
+        "pattern_tables.c", "scheme/photo/patterns.h", "The kinds of pattern.", [definition]
+    )
 
     network = Network(list(sources.values()), SEED)
     network.train(options.steps)

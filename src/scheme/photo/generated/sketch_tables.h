@@ -1,5 +1,5 @@
 /* The groups of scheme photo's sketch. Written by tools/train/sketch.py: do not edit. */
-#include "scheme/photo/sketch.h"
+#include "scheme/photo/photo.h"
 
 /* clang-format off */
 static const uint8_t rbir_sketch_groups[] = {
