@@ -74,7 +74,8 @@ def embedding(db: Database) -> str:
 
 
 def vectors(db: Database, source: str) -> str:
-    return table(f"{source}_vectors", f"SELECT id, tag, {embedding(db)} AS sig FROM {source}")
+    columns = f"id, {TAG} AS tag, {embedding(db)} AS sig"
+    return table(f"{source}_vectors", f"SELECT {columns} FROM {source}")
 
 
 def crops(per_photo: int, photos: str = "files") -> str:
@@ -108,7 +109,8 @@ def index_statement(name: str) -> str:
 
 
 def indexed(name: str) -> str:
-    with connect({"maintenance_work_mem": "2GB"}) as db:
+    """skgraph is built with the default memory, and HNSW with enough to hold its graph."""
+    with connect({"maintenance_work_mem": "8GB"} if name.endswith("_vectors") else {}) as db:
         if not exists(db, f"{name}_index"):
             db.execute(index_statement(name))
     return name

@@ -28,6 +28,8 @@ ID = slice(6, 10)
 LAST_TWO_FACETS = slice(-128, None)
 NEIGHBORS = 500
 BATCH = 100_000
+# Beyond that its build takes hours.
+MOST_HNSW_ROWS = 5_000_000
 
 
 def mixed_table(millions: int) -> str:
@@ -81,8 +83,7 @@ def show(table: str, contestants: list[Contestant], rounds: int = 2) -> None:
 
 
 def sizes(*millions: str) -> None:
-    """HNSW, whose build takes too long, is left out of the mixed tables. A size of 1 is a tenth
-    of the 10 million."""
+    """A size of 1 is a tenth of the 10 million."""
     tables = [
         tenth_of(mixed_table(10)) if size == "1" else mixed_table(int(size)) for size in millions
     ] or [corpus.rows("photo"), large_table()]
@@ -90,7 +91,8 @@ def sizes(*millions: str) -> None:
         with connect() as db:
             heading(f"Top 10 of {table}, shared_buffers {value_of(db, 'SHOW shared_buffers')}")
             field = Field(db, table)
-            tuned = [] if millions else [field.graph, field.hnsw]
+            count = value_of(db, f"SELECT count(*) FROM {table}")
+            tuned = [field.graph, field.hnsw] if count <= MOST_HNSW_ROWS else [field.graph]
             peers = [field.least_for_recall(make) for make in tuned]
             ours = [field.exact(), field.graph(0)]
             field.report([*ours, *peers], rounds=2)
