@@ -92,8 +92,9 @@ def sizes(*millions: str) -> None:
             heading(f"Top 10 of {table}, shared_buffers {value_of(db, 'SHOW shared_buffers')}")
             field = Field(db, table)
             count = value_of(db, f"SELECT count(*) FROM {table}")
-            tuned = [field.graph, field.hnsw] if count <= MOST_HNSW_ROWS else [field.graph]
-            peers = [field.least_for_recall(make) for make in tuned]
+            peers = [field.tuned_graph()]
+            if count <= MOST_HNSW_ROWS:
+                peers.append(field.tuned_hnsw())
             ours = [field.exact(), field.graph(0)]
             field.report([*ours, *peers], rounds=2)
             for each in ours:

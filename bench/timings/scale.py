@@ -44,7 +44,7 @@ def run() -> None:
             time_build(theirs, "4GB")
             time_build(table)
             field = Field(db, table)
-            field.report([field.exact(), field.graph(0), field.least_for_recall(field.hnsw)])
+            field.report([field.exact(), field.graph(0), field.tuned_hnsw()])
             scan_memory(table)
             for each in (table, theirs):
                 time_inserts(db, each, 1)

@@ -18,7 +18,7 @@ from timings.measure import (
 )
 
 RECALL = 0.99
-GREATEST_SETTING = 1000
+GREATEST_EF_SEARCH = 1000
 Curve = list[tuple[float, float]]
 
 
@@ -71,7 +71,13 @@ class Field:
         name = f"pgvector HNSW, ef_search {ef_search}"
         return Contestant(name, query, corpus.embeddings(self.db), settings)
 
-    def least_for_recall(self, make: Callable[[int], Contestant]) -> Contestant:
+    def tuned_graph(self) -> Contestant:
+        return self.least_for_recall(self.graph, 2**31 - 1)
+
+    def tuned_hnsw(self) -> Contestant:
+        return self.least_for_recall(self.hnsw, GREATEST_EF_SEARCH)
+
+    def least_for_recall(self, make: Callable[[int], Contestant], greatest: int) -> Contestant:
         """By doubling, and then by bisection to within 3%."""
 
         def suffices(setting: int) -> bool:
@@ -81,8 +87,8 @@ class Field:
             return self.recall(contestant) >= RECALL
 
         low, high = 0, 32
-        while high < GREATEST_SETTING and not suffices(high):
-            low, high = high, min(2 * high, GREATEST_SETTING)
+        while high < greatest and not suffices(high):
+            low, high = high, min(2 * high, greatest)
         while high - low > max(1, high // 32):
             middle = (low + high) // 2
             low, high = (low, middle) if suffices(middle) else (middle, high)
@@ -95,7 +101,7 @@ class Field:
 
     def compare(self, graph_target: float) -> None:
         exact = self.exact()
-        graph, hnsw = self.graph(0), self.least_for_recall(self.hnsw)
+        graph, hnsw = self.graph(0), self.tuned_hnsw()
         self.report([exact, graph, hnsw])
         print(f"exact: {verdict(hnsw.mean / exact.mean, 2)}", end="; ")
         print(f"graph: {verdict(hnsw.mean / graph.mean, graph_target)}")

@@ -133,7 +133,7 @@ def growth() -> None:
         fields = [Field(db, name) for name in (table, *names)]
         for contestants in (
             [field.exact() for field in fields],
-            [field.least_for_recall(field.graph) for field in fields],
+            [field.tuned_graph() for field in fields],
         ):
             race(contestants)
             for field, each in zip(fields, contestants, strict=True):
