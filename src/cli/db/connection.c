@@ -21,7 +21,8 @@ static void always_prompt(G_GNUC_UNUSED const char *value) {
 
 const cli_option cli_connection_options[] = {
     {"table", 't', "NAME", "table to use (default: images)", .text = &options.table},
-    {"jobs", 'j', "N", "files to work on at once (default: one per core)", .parse = cli_parse_jobs},
+    {"jobs", 'j', "N", "files to work on at once (default: up to one per core)",
+     .parse = cli_parse_jobs},
     {"dbname", 'd', "DBNAME", "database name, connection string or URI", .text = &options.database},
     {"host", 'h', "HOSTNAME", "server host or socket directory", .text = &options.host},
     {"port", 'p', "PORT", "server port", .text = &options.port},
