@@ -17,7 +17,8 @@ SECONDS = 10
 include mk/core.mk
 
 # Tracing each comparison of the loops over pixels would slow them tenfold and guide nothing.
-$(filter-out $(BUILD)/core/%,$(CORE_OBJECTS)): CFLAGS = -g $(SANITIZERS)
+# With the flags of the unit tests, a compiler cache has these objects already.
+$(filter-out $(BUILD)/core/%,$(CORE_OBJECTS)): CFLAGS = -O2 -g $(SANITIZERS)
 
 TARGETS = $(sort $(basename $(notdir $(wildcard test/fuzz/fuzz_*.c))))
 PROGRAMS = $(TARGETS:%=$(BUILD)/%)
