@@ -9,6 +9,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import pytest
+
 import pictures
 
 DONE, FAILED, USAGE, UNREADABLE, NO_CONNECTION = range(5)
@@ -18,6 +20,16 @@ ROOT = Path(__file__).resolve().parents[2]
 ORDINARY_RIGHTS = (
     ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
 )
+
+
+def with_own_mounts(*steps):
+    """A prefix for a command that alone sees what these shell commands mount."""
+    return ["unshare", "--mount", "sh", "-c", " && ".join([*steps, 'exec "$@"']), "sh"]
+
+
+def skip_unless_it_mounts(prefix):
+    if subprocess.run([*prefix, "true"], capture_output=True, check=False).returncode != 0:
+        pytest.skip("needs the right to mount")
 
 
 class Client:

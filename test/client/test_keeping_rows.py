@@ -11,7 +11,16 @@ import pytest
 from PIL import Image
 
 import pictures
-from client import FAILED, ORDINARY_RIGHTS, UNREADABLE, album, converted, save
+from client import (
+    FAILED,
+    ORDINARY_RIGHTS,
+    UNREADABLE,
+    album,
+    converted,
+    save,
+    skip_unless_it_mounts,
+    with_own_mounts,
+)
 
 
 def noted(rbir, folder):
@@ -276,18 +285,17 @@ def test_pruning_is_refused_where_the_mount_point_has_gone_too(rbir, tmp_path):
 def with_uuid(folder, uuid):
     """A prefix for a command whose own /dev has the folder's device under this UUID."""
     device = folder.stat().st_dev
-    script = (
-        "mount -t tmpfs none /dev && mkdir -p /dev/disk/by-uuid"
-        f" && mknod -m 0 /dev/stick b {os.major(device)} {os.minor(device)}"
-        f' && ln -s ../../stick /dev/disk/by-uuid/{uuid} && exec "$@"'
+    return with_own_mounts(
+        "mount -t tmpfs none /dev",
+        "mkdir -p /dev/disk/by-uuid",
+        f"mknod -m 0 /dev/stick b {os.major(device)} {os.minor(device)}",
+        f"ln -s ../../stick /dev/disk/by-uuid/{uuid}",
     )
-    return ["unshare", "--mount", "sh", "-c", script, "sh"]
 
 
 def test_disks_that_take_turns_under_one_device_number(rbir, tmp_path):
     first, second = with_uuid(tmp_path, "1111-AAAA"), with_uuid(tmp_path, "2222-BBBB")
-    if subprocess.run([*first, "true"], capture_output=True, check=False).returncode != 0:
-        pytest.skip("needs the right to mount")
+    skip_unless_it_mounts(first)
     gone = save(tmp_path / "a.jpg", 1)
     rbir.run("load", tmp_path, prefix=first)
     gone.unlink()

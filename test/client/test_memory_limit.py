@@ -1,13 +1,12 @@
 """The default of --jobs under the memory limit of a container or service."""
 
 import os
-import subprocess
 import time
 
 import pytest
 
 import pictures
-from client import DONE, save
+from client import DONE, save, skip_unless_it_mounts, with_own_mounts
 
 SMALL, LARGE = 600 << 20, 1 << 40
 NO_LIMIT_IN_VERSION_1 = 9223372036854771712
@@ -17,8 +16,7 @@ def in_group(group, limits):
     """A prefix for a command that sees only this line of /proc/self/cgroup, and these limits."""
     steps = ["mount -t tmpfs none /sys/fs/cgroup", "cd /sys/fs/cgroup", f"echo {group} > own"]
     steps += [f"mkdir -p $(dirname {path}) && echo {n} > {path}" for path, n in limits.items()]
-    steps += ["mount --bind own /proc/$$/cgroup", 'exec "$@"']
-    return ["unshare", "--mount", "sh", "-c", " && ".join(steps), "sh"]
+    return with_own_mounts(*steps, "mount --bind own /proc/$$/cgroup")
 
 
 def most_threads(rbir, folder, *options, prefix=()):
@@ -33,9 +31,9 @@ def most_threads(rbir, folder, *options, prefix=()):
 
 
 def test_a_small_limit_leaves_one_job(rbir, tmp_path):
-    probe = subprocess.run([*in_group("0::/", {}), "true"], capture_output=True, check=False)
-    if probe.returncode != 0 or len(os.sched_getaffinity(0)) < 2:
-        pytest.skip("needs the right to mount, and two cores")
+    skip_unless_it_mounts(in_group("0::/", {}))
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("needs two cores")
     content = pictures.jpeg(pictures.photo(1, (1200, 900)))
     for number in range(40):
         save(tmp_path / f"{number}.jpg", content + bytes(number))
