@@ -32,6 +32,7 @@ static void learn(const skgraph_router *router, node *at, skgraph_member *member
 
     if (parts < 2)
         return;
+    /* The test of count only shows clang-tidy that the division below is safe. */
     if (count < 2 ||
         !skgraph_part_by_column(members, count, router->discrete, depth, &at->parting)) {
         at->cells = skgraph_learn_cells(members, count, router->layout->sketch_bytes, parts,
